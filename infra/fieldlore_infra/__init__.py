@@ -1,0 +1,1 @@
+"""Settings, and starting or connecting to Kafka, ClickHouse, Qdrant, Ray and the blob store."""

@@ -1,0 +1,51 @@
+"""Settings: `FIELDLORE_*` variables first, then `fieldlore.toml` in the home."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
+
+from fieldlore_infra.home import Home
+
+
+class Settings(BaseSettings):
+    """Where each part runs. What changes a result is not here: that is an event."""
+
+    model_config = SettingsConfigDict(env_prefix="FIELDLORE_", env_ignore_empty=True, hide_input_in_errors=True)
+
+    host: str = "127.0.0.1"
+    port: int | None = Field(None, ge=1, le=65535)
+
+    kafka: str | None = None
+    kafka_security: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    kafka_username: str | None = None
+    kafka_password: SecretStr | None = None
+    kafka_ca_file: Path | None = None
+    kafka_cert_file: Path | None = None
+    kafka_key_file: Path | None = None
+    topic_prefix: str = Field("fieldlore", pattern=r"^[a-zA-Z][a-zA-Z0-9-]*$")
+    partitions: int = Field(4, ge=1)
+    replication: int = Field(1, ge=1)
+    registry_url: str | None = None
+
+    run_faust: bool = True
+    run_ray: bool = True
+    ray_address: str | None = None
+    clickhouse_url: SecretStr | None = None
+    qdrant_url: str | None = None
+    qdrant_api_key: SecretStr | None = None
+    blobs_url: str | None = None
+    java: Path | None = None
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls, Home.locate().settings_file)

@@ -1,0 +1,1 @@
+"""Avro schemas, typed events, the codec and the topic catalogue."""

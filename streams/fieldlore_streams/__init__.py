@@ -1,0 +1,1 @@
+"""The pure folds, the Faust processors that run them, and the views they feed."""

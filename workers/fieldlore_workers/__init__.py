@@ -1,0 +1,1 @@
+"""Whatever runs a parser or a model."""
