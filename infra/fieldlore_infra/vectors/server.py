@@ -1,0 +1,70 @@
+"""Vectors in a collection of a Qdrant server."""
+
+from collections.abc import Sequence
+
+from qdrant_client import QdrantClient, models
+
+from fieldlore_infra.settings import Settings
+from fieldlore_infra.vectors.store import (
+    INDEXED_KEYS,
+    Hit,
+    Point,
+    Vector,
+    Where,
+    as_hit,
+    stored_id,
+    stored_points,
+    stored_vector,
+)
+
+# Keeps a request well under the server's limit of 32 MB.
+POINTS_PER_REQUEST = 256
+
+
+def connect(settings: Settings) -> QdrantClient:
+    key = settings.qdrant_api_key
+    return QdrantClient(url=settings.qdrant_url, api_key=key.get_secret_value() if key else None, timeout=60)
+
+
+class ServerVectors:
+    def __init__(self, client: QdrantClient, collection: str, dimensions: int) -> None:
+        self._client, self._collection, self._dimensions = client, collection, dimensions
+        if not client.collection_exists(collection):
+            client.create_collection(collection, models.VectorParams(size=dimensions, distance=models.Distance.COSINE))
+        for key in INDEXED_KEYS:
+            client.create_payload_index(collection, key, models.PayloadSchemaType.KEYWORD)
+
+    def upsert(self, points: Sequence[Point]) -> None:
+        stored = [models.PointStruct(id=i, vector=v, payload=p) for i, v, p in stored_points(points, self._dimensions)]
+        for start in range(0, len(stored), POINTS_PER_REQUEST):
+            self._client.upsert(self._collection, stored[start : start + POINTS_PER_REQUEST], wait=True)
+
+    def delete(self, ids: Sequence[str]) -> None:
+        if ids:
+            self._client.delete(self._collection, models.PointIdsList(points=[stored_id(i) for i in ids]), wait=True)
+
+    def search(self, vector: Vector, *, where: Where, limit: int) -> list[Hit]:
+        query = stored_vector(vector, self._dimensions)
+        if limit < 1 or not all(where.values()):
+            return []
+        found = self._client.query_points(self._collection, query, query_filter=_filter(where), limit=limit)
+        return [as_hit(point.score, point.payload) for point in found.points]
+
+    def count(self) -> int:
+        return self._client.count(self._collection).count
+
+    def flush(self) -> None:
+        """Each write has already waited for the server's write-ahead log."""
+
+    def close(self) -> None:
+        self._client.close()
+
+    def drop(self) -> None:
+        self._client.delete_collection(self._collection)
+        self.close()
+
+
+def _filter(where: Where) -> models.Filter:
+    return models.Filter(
+        must=[models.FieldCondition(key=key, match=models.MatchAny(any=list(values))) for key, values in where.items()]
+    )

@@ -1,0 +1,75 @@
+"""What every vector store promises, and how a point is laid out in Qdrant."""
+
+import hashlib
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = Sequence[float] | NDArray[np.floating[Any]]
+Where = Mapping[str, Sequence[str]]
+
+INDEXED_KEYS = ("status", "field", "kind")
+ID_KEY = "_id"
+
+
+@dataclass(frozen=True)
+class Point:
+    id: str
+    vector: Vector
+    payload: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    score: float
+    payload: dict[str, Any]
+
+
+class VectorStore(Protocol):
+    """One thread writes; any may search meanwhile."""
+
+    def upsert(self, points: Sequence[Point]) -> None: ...
+
+    def delete(self, ids: Sequence[str]) -> None: ...
+
+    def search(self, vector: Vector, *, where: Where, limit: int) -> list[Hit]:
+        """The nearest by cosine, best first, among points whose payload has one of the values for each key."""
+
+    def count(self) -> int: ...
+
+    def flush(self) -> None:
+        """Make every write so far survive a crash."""
+
+    def close(self) -> None: ...
+
+    def drop(self) -> None:
+        """Close the store and delete its data."""
+
+
+def stored_id(point_id: str) -> str:
+    """Qdrant takes only integers and UUIDs, so the caller's id travels in the payload."""
+    return str(uuid.UUID(bytes=hashlib.blake2b(point_id.encode(), digest_size=16).digest()))
+
+
+def stored_points(points: Sequence[Point], dimensions: int) -> list[tuple[str, list[float], dict[str, Any]]]:
+    """The last point given for each id, all checked before any is written."""
+    latest = {point.id: point for point in points}.values()
+    return [(stored_id(p.id), stored_vector(p.vector, dimensions), p.payload | {ID_KEY: p.id}) for p in latest]
+
+
+def stored_vector(vector: Vector, dimensions: int) -> list[float]:
+    array = np.asarray(vector, dtype=np.float32)
+    if array.shape != (dimensions,) or not np.isfinite(array).all():
+        raise ValueError(f"A vector here is {dimensions} finite numbers. Embed with the model that made the store.")
+    values: list[float] = array.tolist()
+    return values
+
+
+def as_hit(score: float, stored_payload: Mapping[str, Any] | None) -> Hit:
+    payload = dict(stored_payload or {})
+    return Hit(payload.pop(ID_KEY), score, payload)
