@@ -1,0 +1,53 @@
+# Run these through infra/just, which installs the project first and puts .venv on PATH.
+
+set positional-arguments
+set quiet
+
+[private]
+default:
+    just --list --unsorted
+
+# Install the project into .venv, and nothing more
+setup:
+    echo "Installed: {{ justfile_directory() }}/.venv/bin/fieldlore"
+
+# Run the main job on the bundled records
+demo *ARGS:
+    fieldlore demo "$@"
+
+# Run the tests; arguments go to pytest
+test *ARGS:
+    pytest "$@"
+
+# Check style, types and the order of imports between packages
+lint:
+    ruff check
+    ruff format --check
+    mypy
+    lint-imports
+
+# Run the benchmarks, or those named
+bench *NAME:
+    python -m tests.benchmarks "$@"
+
+# Store sample bytes for new schema versions
+schemas:
+    python -m tests.schemas.record
+
+# Regenerate constraints.txt; --upgrade moves to the newest releases
+pin *ARGS:
+    echo uv | uv pip compile - pyproject.toml --group dev --universal --python-version 3.11 \
+        --quiet --no-annotate --custom-compile-command "infra/just pin" --output-file constraints.txt "$@"
+
+# Build the wheel and run the demo from it, outside the checkout
+wheel:
+    #!/bin/sh
+    set -eu
+    scratch=$(mktemp -d)
+    export FIELDLORE_HOME="$scratch/home"
+    trap '"$scratch/venv/bin/fieldlore" down >/dev/null 2>&1 || true; rm -rf "$scratch"' EXIT
+    uv build --quiet --wheel --out-dir "$scratch"
+    uv venv --quiet --python .venv/bin/python "$scratch/venv"
+    uv pip install --quiet --python "$scratch/venv" --constraint constraints.txt "$scratch"/*.whl
+    cd "$scratch"
+    venv/bin/fieldlore demo --exit
