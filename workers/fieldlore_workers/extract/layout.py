@@ -1,0 +1,79 @@
+"""What a block's place on the page says about it: its lead-in, its heading, the list that it is in."""
+
+from dataclasses import dataclass, field
+
+from fieldlore_schemas.passages import Block, Passage
+from fieldlore_workers.extract import cues
+from fieldlore_workers.extract.sentences import Sentence, sentences
+from fieldlore_workers.extract.thoughts import qualifies
+
+_OPEN_ENDS = (":", "：", ",")
+
+
+@dataclass(slots=True)
+class Placed:
+    block: Block
+    sentences: list[Sentence]
+    lead_in: list[Sentence] = field(default_factory=list)
+    headings: dict[str, Sentence] = field(default_factory=dict)  # those above it that lie in this passage
+    steps: list["Placed"] = field(default_factory=list)  # the ordered list that it is in
+    shown: Sentence | None = None  # the command or words that its closing colon points to
+
+    @property
+    def is_listed(self) -> bool:
+        return self.block.role in ("item", "step")
+
+
+def is_open(sentence: Sentence) -> bool:
+    return sentence.words.endswith(_OPEN_ENDS)
+
+
+def lay_out(passage: Passage) -> list[Placed]:
+    page: list[Placed] = []
+    headings: dict[str, Sentence] = {}
+    path: list[Placed] = []  # the latest block at each depth
+    for block in passage.blocks:
+        here = Placed(block, sentences(passage, block))
+        if not here.sentences or (page and _joins(page[-1], here)):
+            continue
+        here.headings = {words: headings[words] for words in block.headings if words in headings}
+        if block.role == "heading":
+            headings[here.sentences[0].words] = here.sentences[0]
+        _link(here, path)
+        path[block.depth :] = [here]
+        page.append(here)
+    return page
+
+
+def _joins(before: Placed, here: Placed) -> bool:
+    """Adds an exception that has a block to itself to the block before, and notes what a colon points to."""
+    if before.block.role in ("heading", "code") or here.block.role in ("heading", "cell"):
+        return False
+    if qualifies(here.sentences[0]) and here.block.role != "code" and here.block.depth >= before.block.depth:
+        before.sentences.extend(here.sentences)
+        return True
+    if is_open(before.sentences[-1]) and not here.is_listed and len(here.sentences) == 1:
+        before.shown = here.sentences[0]
+    return False
+
+
+def _link(here: Placed, path: list[Placed]) -> None:
+    depth = here.block.depth
+    sibling = path[depth] if depth < len(path) else None
+    if here.block.role == "step":
+        here.steps = sibling.steps if sibling and sibling.steps else []
+        here.steps.append(here)
+    if here.is_listed and sibling and sibling.is_listed:
+        here.lead_in = sibling.lead_in
+    elif here.is_listed and sibling and sibling.block.role != "heading" and _introduces(sibling.sentences[-1]):
+        here.lead_in = sibling.sentences[-1:]
+    elif 0 < depth <= len(path):
+        parent = path[depth - 1]
+        introduction = parent.sentences[-1 if is_open(parent.sentences[-1]) else 0]
+        inherited = [lead for lead in parent.lead_in if cues.stance(lead.words) or cues.is_ban(lead.words)]
+        here.lead_in = [*inherited, introduction]
+
+
+def _introduces(sentence: Sentence) -> bool:
+    words = sentence.words
+    return is_open(sentence) or "following" in words or "these steps" in words or bool(cues.stance(words))
