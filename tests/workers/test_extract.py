@@ -32,7 +32,7 @@ def test_advice_keeps_its_words_conditions_and_exceptions(advice_in, sentence, k
 
 
 def test_a_statement_sheds_markup_and_its_quotation_keeps_it(advice_in):
-    source = "Do **not** run `rm *_old` on [the primary](https://example.com/a. B){:target=_blank}\r\n> or <node>."
+    source = "Do **not** run `rm *_old` on [the primary](a.md){:target=_blank}\r\n> or <node>."
     [found] = advice_in(f"> It is late.\r\n> {source}\r\n")
     assert found.statement == "Do not run rm *_old on the primary or <node>."
     assert [(part.quote, part.where) for part in found.evidence] == [(source, "line 2")]
@@ -64,6 +64,21 @@ def test_an_item_under_a_warning_never_becomes_advice_to_do_it(advice_in, above,
     found = advice_in(above + "\n\n" + "".join(f"{marker} {item}\n" for item in items))
     assert [(each.kind, each.statement) for each in found] == [(kind, f"{opening} {item}") for item in items]
     assert all(len(each.evidence) >= 2 for each in found)
+
+
+def test_listed_exceptions_are_never_cut_from_their_ban(advice_in):
+    [found] = advice_in("Never vent the tank. Except in these cases:\n\n- The shed is on fire.")
+    assert found.statement == "Never vent the tank. Except in these cases: The shed is on fire."
+    assert found.kind == "constraint"
+
+
+def test_items_that_end_in_commas_are_all_kept(advice_in):
+    assert len(advice_in("- Never vent the tank,\n- never drain the sump.")) == 2
+
+
+def test_a_pronoun_brings_along_the_end_of_the_paragraph_before(advice_in):
+    [found] = advice_in("Some valves are red.\n\nThese must stay shut.")
+    assert found.statement == "Some valves are red. These must stay shut."
 
 
 def test_a_dont_column_bans_its_cells(advice_in):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fieldlore_schemas.passages import Kind, Passage, Proposal
 from fieldlore_workers.extract import cues
-from fieldlore_workers.extract.layout import Placed, is_open, lay_out
+from fieldlore_workers.extract.layout import Placed, closing_words, is_open, lay_out
 from fieldlore_workers.extract.sentences import Sentence
 from fieldlore_workers.extract.thoughts import thoughts
 
@@ -42,8 +42,9 @@ def _advice(here: Placed) -> Iterator[Proposal]:
     # Split from its warning, the rest of an item could read as advice to do the thing.
     is_warned = here.is_listed and (_warning_heading(here) or _warning_lead_in(here))
     for position, thought in enumerate([here.sentences] if is_warned else thoughts(here.sentences)):
-        if is_open(thought[-1]) and not (here.shown and thought[-1] is here.sentences[-1]):
-            thought = thought[:-1]  # a lead-in is proposed with each of its items
+        runs_on = here.is_listed and not here.leads and thought[-1].words.endswith(",")
+        if is_open(thought[-1]) and not here.shown and not runs_on:
+            thought = thought[: -len(closing_words(thought))]  # a lead-in is proposed with each of its items
         if thought and (proposal := _warned_against(here, thought) or _advised(here, thought, position)):
             yield proposal
 
@@ -71,7 +72,7 @@ def _advised(here: Placed, thought: list[Sentence], position: int) -> Proposal |
     if position == 0 and here.lead_in and not cues.is_noise(_join(thought)):
         introduced = _strongest(here.lead_in[-1:]) if is_open(here.lead_in[-1]) else None
         kind = _warning_lead_in(here) or kind or introduced
-    said = [*here.lead_in, *thought]
+    said = [*here.lead_in, *filter(None, [here.antecedent if position == 0 else None]), *thought]
     evidence = [*said, here.shown] if here.shown and is_open(thought[-1]) else said
     if not kind or not cues.is_substantial(_join(evidence)):
         return None
@@ -99,7 +100,7 @@ def _warning_lead_in(here: Placed) -> Kind | None:
     for lead in here.lead_in:
         if kind := cues.stance(lead.words):
             return kind
-        if cues.is_ban(lead.words) and (is_open(lead) or "following" in lead.words):
+        if cues.is_ban(lead.words) and (is_open(here.lead_in[-1]) or "following" in lead.words):
             return "constraint"
     return None
 

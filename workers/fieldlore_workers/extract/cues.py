@@ -14,13 +14,14 @@ def _cue(pattern: str) -> re.Pattern[str]:
 _CLAUSE = r"(?:^|[,;:] |\s[-–—] )(?:(?:and|but|so|also|please|just|then) )?"
 _NOISE = _cue(
     r"\bcookies\b.{0,80}\b(?:accept|consent|experience)|\b(?:accept|uses?) (?:all )?cookies|all rights reserved|©"
-    r"|privacy policy|terms of (?:use|service)|\b(?:un)?subscribe\b|\bnewsletter|\bclick here|\bthanks?\b (?:you|for)"
-    r"|\bthis (?:page|guide|documentation|site|slide|course|section|episode|e-?mail)\b|intended recipient"
-    r"|\b(?:you know,|(?:I mean|I think|I guess|I feel|yeah|let me|let us know|let's|never mind|unintelligible)\b)|, like,"
-    r"|\b(?:it|you|we|they|was|is|just|and|to|can) (?:sort|kind) of\b|^maybe\b| -- .{0,200} -- "
+    r"|privacy policy|terms of (?:use|service)|\b(?:un)?subscribe\b|\bnewsletter|\bclick here"
+    r"|\bthanks? (?:you|for)|\bthis (?:page|guide|documentation|site|slide|course|section|episode|e-?mail)\b"
+    r"|intended recipient"
+    r"|\b(?:you know,|(?:I mean|I think|I guess|I feel|yeah|let me|let us know|let's|never mind|unintelligible)\b)"
+    r"|, like,|\b(?:it|you|we|they|was|is|just|and|to|can) (?:sort|kind) of\b|^maybe\b| -- .{0,200} -- "
     r"|\bdon't (?:worry|get me wrong|know)|\btake care\b(?! (?:to|not|when))|\bfor more (?:info|detail)"
-    r"|^(?:see|read (?:more|the rest|up)|check out|look,|wait,|talk (?:soon|to you)|keep in touch|say h|tell (?:me|us)\b)"
-    r"|\.\.\.|版权所有|谢谢"
+    r"|^(?:see|read (?:more|the rest|up)|check out"
+    r"|look,|wait,|talk (?:soon|to you)|keep in touch|say h|tell (?:me|us)\b)|\.\.\.|版权所有|谢谢"
 )
 _FIRST_PERSON = _cue(r"\bI(?:'\w+)?\b(?! (?:always|never|recommend|learned|learnt)\b|/)")
 _BAN = _cue(
@@ -55,7 +56,7 @@ _ADVICE = _cue(
 _OPENING = _cue(
     r"^\W*(?:[\w' -]{1,30}: )?(?:(?:please|always|first|then|next|finally|also|instead|so|now|just|only|otherwise),? )*"
 )
-_NOUN_FOLLOWS = _cue(r"[:,.]|\s(?:to:|(?:is|are|was|were|has|have|does|of|can|will|may|would|means|\w{3,}ed by)\b)")
+_NOUN_FOLLOWS = _cue(r"[,.]|: |\s(?:to:|(?:is|are|was|were|has|have|does|of|can|will|may|would|means|\w{3,}ed by)\b)")
 _FRONTED = _cue(r"(?:if|when|whenever|once|before|after|while|during|until|unless|in|on|for|to|as|at|below|above)\b")
 _CLAUSE_END = (
     r"(?:[^,;:()]|(?<=\d)[,:](?=\d)){1,300}?"

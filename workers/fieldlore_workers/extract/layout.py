@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fieldlore_schemas.passages import Block, Passage
 from fieldlore_workers.extract import cues
 from fieldlore_workers.extract.sentences import Sentence, sentences
-from fieldlore_workers.extract.thoughts import qualifies
+from fieldlore_workers.extract.thoughts import points_back, qualifies, thoughts
 
 _OPEN_ENDS = (":", "：", ",")
 
@@ -17,6 +17,8 @@ class Placed:
     lead_in: list[Sentence] = field(default_factory=list)
     headings: dict[str, Sentence] = field(default_factory=dict)  # those above it that lie in this passage
     steps: list["Placed"] = field(default_factory=list)  # the ordered list that it is in
+    leads: bool = False  # whether other blocks are nested in it
+    antecedent: Sentence | None = None  # the end of the block before, where its first words point there
     shown: Sentence | None = None  # the command or words that its closing colon points to
 
     @property
@@ -26,6 +28,11 @@ class Placed:
 
 def is_open(sentence: Sentence) -> bool:
     return sentence.words.endswith(_OPEN_ENDS)
+
+
+def closing_words(said: list[Sentence]) -> list[Sentence]:
+    """The last sentence, with whatever it is an exception to."""
+    return list(thoughts(said))[-1] if qualifies(said[-1]) else said[-1:]
 
 
 def lay_out(passage: Passage) -> list[Placed]:
@@ -40,6 +47,8 @@ def lay_out(passage: Passage) -> list[Placed]:
         if block.role == "heading":
             headings[here.sentences[0].words] = here.sentences[0]
         _link(here, path)
+        if page and page[-1].block.role != "heading" and not here.lead_in and points_back(here.sentences[0]):
+            here.antecedent = page[-1].sentences[-1]
         path[block.depth :] = [here]
         page.append(here)
     return page
@@ -66,12 +75,13 @@ def _link(here: Placed, path: list[Placed]) -> None:
     if here.is_listed and sibling and sibling.is_listed:
         here.lead_in = sibling.lead_in
     elif here.is_listed and sibling and sibling.block.role != "heading" and _introduces(sibling.sentences[-1]):
-        here.lead_in = sibling.sentences[-1:]
+        here.lead_in = closing_words(sibling.sentences)
     elif 0 < depth <= len(path):
         parent = path[depth - 1]
-        introduction = parent.sentences[-1 if is_open(parent.sentences[-1]) else 0]
+        parent.leads = True
+        introduction = closing_words(parent.sentences) if is_open(parent.sentences[-1]) else parent.sentences[:1]
         inherited = [lead for lead in parent.lead_in if cues.stance(lead.words) or cues.is_ban(lead.words)]
-        here.lead_in = [*inherited, introduction]
+        here.lead_in = [*inherited, *introduction]
 
 
 def _introduces(sentence: Sentence) -> bool:

@@ -9,6 +9,7 @@ _LONGEST = 4
 _QUALIFIES = re.compile(
     r"\W*(?:unless|except|(?:the )?(?:only |one )?exception|only (?:if|when)|但|除非)", re.IGNORECASE
 )
+_POINTS_BACK = re.compile(r"(?:This|That|These|Those|They|Otherwise|Instead|If (?:so|not))\b|否则")
 _REFERS_BACK = re.compile(
     r"\W*(?:(?:this|that|these|those|they|their|such|he|she|then|otherwise|instead|however|but|so|and|or|again)\b"
     r"|it\b(?!(?:['’]s| is| can be) (?:\w+ ){1,3}(?:to|that)\b)|if (?:so|not|it|they|this|that)\b"
@@ -22,6 +23,11 @@ _REFERS_BACK = re.compile(
 def qualifies(sentence: Sentence) -> bool:
     """Whether the sentence is an exception to the one before."""
     return bool(_QUALIFIES.match(sentence.words))
+
+
+def points_back(sentence: Sentence) -> bool:
+    """Whether the sentence needs an earlier one even when it opens a block."""
+    return bool(_POINTS_BACK.match(sentence.words))
 
 
 def refers_back(sentence: Sentence) -> bool:
