@@ -1,0 +1,1 @@
+"""Every event, by the part of the domain that it belongs to."""

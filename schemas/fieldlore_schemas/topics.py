@@ -1,0 +1,54 @@
+"""The topic catalogue."""
+
+import zlib
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fieldlore_schemas.envelope import Event
+from fieldlore_schemas.events.confidence import ConfidenceStepped, FieldDefined, GateChanged, ScoreGiven
+from fieldlore_schemas.events.interactions import QuestionAnswered
+from fieldlore_schemas.events.library import AssetChanged, ReviewDecided
+from fieldlore_schemas.events.pipeline import DeadLetter, Folded, RefoldRequested, Refused
+from fieldlore_schemas.events.records import (
+    PassageExtracted,
+    RecordExtracted,
+    RecordFailed,
+    RecordPublished,
+    RecordSettled,
+)
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Facts are the truth and derived events follow from them: both are kept for ever.
+
+    A changelog is compacted. An intake topic is trimmed once its messages are copied, never by age.
+    """
+
+    name: str
+    role: Literal["fact", "derived", "changelog", "intake"] = field(compare=False)
+    events: tuple[type[Event], ...] = field(default=(), compare=False, repr=False)
+
+
+RECORDS = Topic("records", "fact", (RecordPublished,))
+LIBRARY = Topic("library", "fact", (PassageExtracted, RecordExtracted, RecordFailed, ReviewDecided, RefoldRequested))
+SCORES = Topic("scores", "fact", (ScoreGiven, FieldDefined, RefoldRequested))
+INTERACTIONS = Topic("interactions", "fact", (QuestionAnswered,))
+DEAD_LETTERS = Topic("dead-letters", "fact", (DeadLetter,))
+ASSETS = Topic("assets", "derived", (AssetChanged, RecordSettled, Refused, Folded))
+CONFIDENCE = Topic("confidence", "derived", (ConfidenceStepped, GateChanged, Refused, Folded))
+LIBRARY_STATE = Topic("library-state", "changelog")
+CONFIDENCE_STATE = Topic("confidence-state", "changelog")
+
+FACTS = (RECORDS, LIBRARY, SCORES, INTERACTIONS, DEAD_LETTERS)
+SOURCE_OF = {ASSETS: LIBRARY, CONFIDENCE: SCORES}
+PERMANENT = (*FACTS, *SOURCE_OF)
+TOPICS = (*PERMANENT, LIBRARY_STATE, CONFIDENCE_STATE)
+EVENTS = {event.__name__: event for topic in TOPICS for event in topic.events}
+
+Place = tuple[Topic, int]
+Positions = dict[Place, int]  # for each partition, the offset of the first message not yet covered
+
+
+def partition_of(key: str, partitions: int) -> int:
+    return zlib.crc32(key.encode()) % partitions
