@@ -1,0 +1,17 @@
+"""A ClickHouse client: embedded, or on the server that the settings name."""
+
+import clickhouse_connect
+from clickhouse_connect.driver import Client
+
+from fieldlore_infra.home import Home
+from fieldlore_infra.settings import Settings
+
+
+def connect(home: Home, settings: Settings, database: str = "default") -> Client:
+    """A client runs one query at a time. Only one process may open the embedded engine."""
+    if settings.clickhouse_url:
+        dsn = settings.clickhouse_url.get_secret_value()
+        return clickhouse_connect.get_client(
+            dsn=dsn, database=database, autogenerate_session_id=False, form_encode_query_params=True
+        )
+    return clickhouse_connect.get_client(interface="chdb", path=str(home.folder("clickhouse")), database=database)

@@ -1,0 +1,153 @@
+"""The event log: appending events, and reading them back in batches."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from typing import Any, Self
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+
+from fieldlore_infra.batches import Batch
+from fieldlore_infra.kafka_client import MESSAGE_BYTES, LogUnavailable, connection, create_topics, topic_name
+from fieldlore_infra.registry import open_codec
+from fieldlore_infra.settings import Settings
+from fieldlore_schemas.codec import Decoded
+from fieldlore_schemas.envelope import Event
+from fieldlore_schemas.topics import TOPICS, Place, Positions, Topic, partition_of
+
+PATIENCE = 30  # seconds; an idempotent producer would otherwise retry for ever
+FETCH_BYTES = 1 << 20
+FEW = (
+    50  # up to this many messages share a request with other senders'; more are packed by hand, at a fifth of the cost
+)
+
+
+class Log:
+    def __init__(self, settings: Settings, partitions: int) -> None:
+        self.settings, self.partitions = settings, partitions
+        self.codec = open_codec(settings)
+        self.topics = {topic_name(settings, topic): topic for topic in TOPICS}
+        self.producer = AIOKafkaProducer(
+            **connection(settings),
+            acks="all",
+            enable_idempotence=True,
+            compression_type="lz4",
+            max_batch_size=512 << 10,
+            max_request_size=MESSAGE_BYTES,
+        )
+        self.scout = self.consumer()
+
+    @classmethod
+    async def connect(cls, settings: Settings) -> Self:
+        log = cls(settings, await create_topics(settings))
+        await asyncio.gather(log.producer.start(), log.scout.start())
+        return log
+
+    async def close(self) -> None:
+        await asyncio.gather(self.producer.stop(), self.scout.stop())
+
+    def places(self, *topics: Topic) -> list[Place]:
+        return [(topic, partition) for topic in topics for partition in range(self.partitions)]
+
+    def address(self, place: Place) -> TopicPartition:
+        return TopicPartition(topic_name(self.settings, place[0]), place[1])
+
+    def decode(self, batch: Batch) -> Iterator[Decoded]:
+        return self.codec.decode(batch.topic, batch.offsets, batch.messages)
+
+    async def append(self, topic: Topic, events: Iterable[Event]) -> Positions:
+        """Store each event in its key's partition. Returns the positions that cover them."""
+        routed: dict[Place, list[bytes]] = defaultdict(list)
+        for event in events:
+            routed[topic, partition_of(event.key, self.partitions)] += self.codec.encode(event)
+        return await self.send(routed)
+
+    async def broadcast(self, topic: Topic, event: Event) -> Positions:
+        return await self.send(dict.fromkeys(self.places(topic), self.codec.encode(event)))
+
+    async def send(self, routed: dict[Place, list[bytes]]) -> Positions:
+        """Returns once Kafka has acknowledged every message."""
+        filled = {place: messages for place, messages in routed.items() if messages}
+        async with _patiently():
+            ends = await asyncio.gather(*(self._deliver(self.address(place), each) for place, each in filled.items()))
+        return dict(zip(filled, ends, strict=True))
+
+    async def put(self, place: Place, entries: Mapping[bytes, bytes]) -> None:
+        """Store entries of a compacted topic, in order."""
+        topic, partition = self.address(place)
+        async with _patiently():
+            receipts = [await self.producer.send(topic, entry, key, partition) for key, entry in entries.items()]
+            await asyncio.gather(*receipts)
+
+    async def _deliver(self, address: TopicPartition, messages: Sequence[bytes]) -> int:
+        topic, partition = address
+        if len(messages) <= FEW:
+            receipts = [await self.producer.send(topic, message, partition=partition) for message in messages]
+            return int((await asyncio.gather(*receipts))[-1].offset) + 1
+        packs = list(self._pack(messages))
+        receipts = [await self.producer.send_batch(pack, topic, partition=partition) for pack in packs]
+        return int((await asyncio.gather(*receipts))[-1].offset + packs[-1].record_count())
+
+    def _pack(self, messages: Sequence[bytes]) -> Iterator[Any]:
+        pack = self.producer.create_batch()
+        for message in messages:
+            while pack.append(timestamp=None, key=None, value=message) is None:
+                yield pack
+                pack = self.producer.create_batch()
+        yield pack
+
+    async def ends(self, *topics: Topic) -> Positions:
+        places = self.places(*topics)
+        async with _patiently():
+            ends = await self.scout.end_offsets([self.address(place) for place in places])
+        return {place: ends[self.address(place)] for place in places}
+
+    def consumer(self, *topics: Topic, **options: Any) -> AIOKafkaConsumer:
+        names = [topic_name(self.settings, topic) for topic in topics]
+        safe = {"enable_auto_commit": False, "auto_offset_reset": "earliest", "max_partition_fetch_bytes": FETCH_BYTES}
+        # A partition that is being handled is left out of the fetch in flight, and waits for that to return.
+        return AIOKafkaConsumer(*names, **connection(self.settings), fetch_max_wait_ms=20, **safe | options)
+
+    def group(self, name: str, *topics: Topic) -> AIOKafkaConsumer:
+        """A consumer that shares the topics with others of its name, and takes over from a dead one in seconds."""
+        timing = {"session_timeout_ms": 6000, "heartbeat_interval_ms": 500}
+        return self.consumer(*topics, group_id=f"{self.settings.topic_prefix}-{name}", **timing)
+
+    @asynccontextmanager
+    async def follow(self, positions: Positions) -> AsyncIterator[AIOKafkaConsumer]:
+        """A consumer in no group, at these positions."""
+        consumer = self.consumer()
+        try:
+            await consumer.start()
+            consumer.assign([self.address(place) for place in positions])
+            for place, position in positions.items():
+                consumer.seek(self.address(place), position)
+            yield consumer
+        finally:
+            await asyncio.shield(consumer.stop())  # a reader that hangs up cancels us
+
+    async def fetch(self, consumer: AIOKafkaConsumer, seconds: float = 1, **options: Any) -> list[Batch]:
+        fetched = await consumer.getmany(timeout_ms=seconds * 1000, **options)
+        return [Batch.of(self.topics[at.topic], at.partition, records) for at, records in fetched.items()]
+
+    async def read(self, place: Place, start: int, end: int) -> AsyncIterator[Batch]:
+        """The messages from `start` up to `end`."""
+        if start >= end:
+            return
+        async with self.follow({place: start}) as consumer:
+            while await consumer.position(self.address(place)) < end:
+                batches = await self.fetch(consumer, PATIENCE)
+                if not batches:
+                    raise LogUnavailable(f"Kafka gave nothing from {place[0].name} for {PATIENCE} seconds")
+                if wanted := batches[0].between(start, end):
+                    yield wanted
+
+
+@asynccontextmanager
+async def _patiently() -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(PATIENCE):
+            yield
+    except TimeoutError:
+        raise LogUnavailable(f"Kafka did not answer in {PATIENCE} seconds: see `fieldlore status`") from None
