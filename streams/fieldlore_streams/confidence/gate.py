@@ -1,0 +1,64 @@
+"""Whether an agent may answer in a field, and why."""
+
+from collections.abc import Mapping
+from typing import Any, get_args
+
+import numba
+import numpy as np
+from scipy.special import betainc, betaincinv
+
+from fieldlore_schemas.events.confidence import Gate, Shortfall
+from fieldlore_streams.confidence.formulas import Table
+
+SHORTFALLS: tuple[Shortfall, ...] = get_args(Shortfall)
+NONE, CONFIDENCE, EFFICACY, EVIDENCE = range(4)
+RISK = 0.05  # the evidence bound is one-sided, at 95%, from a uniform prior
+
+
+def shortfalls(after: Table, confidence_floor: Table, efficacy_floor: Table) -> Table:
+    """For each standing, the first test that it fails."""
+    found = np.where(after["measured"] & (after["efficacy"] < efficacy_floor), EFFICACY, EVIDENCE)
+    found[after["confidence"] < confidence_floor] = CONFIDENCE
+    asked = np.flatnonzero((found == EVIDENCE) & (after["count"] > 0))
+    below_floor = betainc(after["passes"][asked] + 1, after["fails"][asked] + 1, confidence_floor[asked])
+    found[asked[below_floor <= RISK]] = NONE
+    return found
+
+
+@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+def swing(standings: Table, slots: Table, shortfall: Table) -> Table:
+    """Move each gate in turn, and say at which rows one changed."""
+    changed = np.zeros(len(slots), np.bool_)
+    for row in range(len(slots)):
+        now, opens = standings[slots[row]], shortfall[row] == NONE
+        changed[row] = now.open != opens
+        now.open = opens
+    return changed
+
+
+def gate_of(step: Mapping[str, Any]) -> Gate:
+    return "open" if step["shortfall"] == "none" else "closed"
+
+
+def evidence_bound(step: Mapping[str, Any]) -> float:
+    return float(betaincinv(step["passes"] + 1, step["fails"] + 1, RISK))
+
+
+def reason_for(step: Mapping[str, Any]) -> str:
+    confidence, floor = step["confidence"], step["confidence_floor"]
+    if step["shortfall"] == "confidence":
+        return f"confidence {_short(confidence)} is below the floor of {floor:g}"
+    if step["shortfall"] == "efficacy":
+        return f"efficacy {_short(step['efficacy'])} is below the floor of {step['efficacy_floor']:g}"
+    if not step["count"]:
+        return "no answer has been scored yet"
+    scores = f"{step['count']:,} score{'s' * (step['count'] != 1)}"
+    shown = f"after {scores} the pass rate is shown to be at least {_short(evidence_bound(step))}"
+    if step["shortfall"] == "evidence":
+        return f"too little evidence: {shown}, and the floor is {floor:g}"
+    return f"confidence {_short(confidence)} meets the floor of {floor:g}, and {shown}"
+
+
+def _short(share: float) -> str:
+    """Rounded down, so that a figure under its floor never reads as equal to it."""
+    return f"{int(share * 1000 + 1e-9) / 1000:.3f}"

@@ -1,0 +1,60 @@
+"""Steps as the events that carry them."""
+
+from typing import Any, get_args
+
+import numpy as np
+import pyarrow as pa
+
+from fieldlore_schemas.columns import Columns, arrow_schema
+from fieldlore_schemas.envelope import derive_id
+from fieldlore_schemas.events.confidence import ConfidenceStepped, GateChanged, ScoreGiven, StepKind
+from fieldlore_streams.confidence.gate import SHORTFALLS, gate_of, reason_for
+
+KINDS: tuple[StepKind, ...] = get_args(StepKind)
+STEPS_TO_AN_EVENT = 4000  # under 4 MB even with the longest names
+FROM_FACTS = ("id", "agent", "field", "happened_at", "recorded_at")
+FROM_STANDINGS = ("count", "confidence", "curiosity", "utility", "forecast", "passes", "fails")
+
+
+def fact_schema() -> pa.Schema:
+    """What a step takes from its fact."""
+    return pa.schema([arrow_schema(ScoreGiven).field(name) for name in FROM_FACTS])
+
+
+def tabulate(facts: pa.RecordBatch, kind: int, after: Any, shortfall: Any, **others: Any) -> pa.StructArray:
+    """A `Step` for each fact."""
+    columns = {name: facts[name] for name in FROM_FACTS} | {name: after[name] for name in FROM_STANDINGS} | others
+    columns["efficacy"] = pa.array(after["efficacy"], mask=~after["measured"])
+    columns["kind"] = pa.repeat(pa.scalar(KINDS[kind], pa.string()), len(facts))
+    columns["shortfall"] = pa.array(SHORTFALLS, pa.string()).take(shortfall)
+    fields = list(arrow_schema(ConfidenceStepped).field("steps").type.value_type)
+    return pa.StructArray.from_arrays([columns[field.name] for field in fields], fields=fields)
+
+
+def stepped(steps: pa.StructArray) -> Columns:
+    bounds = np.append(np.arange(0, len(steps), STEPS_TO_AN_EVENT), len(steps)).astype(np.int32)
+    envelopes = [envelope(steps[end - 1].as_py(), "stepped") for end in bounds[1:]]
+    schema = arrow_schema(ConfidenceStepped)
+    columns = {name: [each[name] for each in envelopes] for name in envelopes[0]}
+    columns["steps"] = pa.ListArray.from_arrays(bounds, steps, schema.field("steps").type)
+    return Columns(ConfidenceStepped, pa.RecordBatch.from_pydict(columns, schema))
+
+
+def steps_of(columns: Columns) -> pa.RecordBatch:
+    return pa.RecordBatch.from_struct_array(columns.rows["steps"].flatten())
+
+
+def gate_changed(step: dict[str, Any]) -> GateChanged:
+    about = {name: step[name] for name in ("agent", "field", "confidence")}
+    return GateChanged(**envelope(step, "gate"), **about, gate=gate_of(step), reason=reason_for(step))
+
+
+def envelope(step: dict[str, Any], subject: str) -> dict[str, Any]:
+    return {
+        "id": derive_id("d", step["agent"], step["field"], step["offset"], subject),
+        "actor": "fieldlore",
+        "cause": step["id"],
+        "happened_at": step["happened_at"],
+        "recorded_at": step["recorded_at"],
+        "source_offset": step["offset"],
+    }

@@ -1,0 +1,1 @@
+"""The six libraries: how candidates and reviews become assets. Pure."""

@@ -1,0 +1,1 @@
+"""The shells that run the folds over Kafka, under Faust."""

@@ -1,0 +1,1 @@
+"""History in ClickHouse and assets in Qdrant, kept from the log."""

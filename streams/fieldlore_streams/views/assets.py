@@ -1,0 +1,49 @@
+"""Assets as people see them: a version joined to its words and evidence."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from fieldlore_streams.views.history import END_OF_TIME, History, Row
+
+
+def versions(
+    history: History,
+    *,
+    ids: Sequence[str] | None = None,
+    fields: Sequence[str] = (),
+    kinds: Sequence[str] = (),
+    statuses: Sequence[str] = (),
+    as_of: datetime | None = None,
+) -> list[Row]:
+    filters = {"fields": list(fields), "kinds": list(kinds), "statuses": list(statuses), "as_of": as_of or END_OF_TIME}
+    if ids is None:
+        return history.rows("assets", ids=[], **filters)
+    return history.rows_for("assets", ids, **filters)
+
+
+def dressed(history: History, found: Sequence[Row]) -> list[Row]:
+    wordings = keyed(history, "wordings", "wording_id", {version["wording_id"] for version in found})
+    candidates = keyed(history, "candidates", "candidate_id", supporting(found))
+    return [_dressed(version, wordings[version["wording_id"]], candidates) for version in found]
+
+
+def supporting(found: Sequence[Row]) -> set[str]:
+    return {support["candidate_id"] for version in found for support in version["supports"]}
+
+
+def keyed(history: History, query: str, key: str, ids: set[str]) -> dict[str, Row]:
+    return {row[key]: row for row in history.rows_for(query, sorted(ids))}
+
+
+def _dressed(version: Row, wording: Row, candidates: dict[str, Row]) -> Row:
+    supports = version["supports"]
+    return {
+        **{name: version[name] for name in ("asset_id", "version", "field", "kind", "status", "outdated")},
+        **{name: wording[name] for name in ("statement", "topic", "when", "unless")},
+        "practitioners": sorted({support["practitioner"] for support in supports}),
+        "evidence": [
+            {"record_id": support["record_id"], **span, "practitioner": support["practitioner"]}
+            for support in supports
+            for span in candidates[support["candidate_id"]]["evidence"]
+        ],
+    }

@@ -1,0 +1,114 @@
+"""The views that the API serves: waiting for them, and swapping in rebuilt ones."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from fieldlore_infra.home import Home
+from fieldlore_infra.kafka_client import LogUnavailable
+from fieldlore_infra.log import Log
+from fieldlore_schemas.envelope import originating
+from fieldlore_schemas.events.pipeline import RefoldRequested
+from fieldlore_schemas.topics import FACTS, PERMANENT, SOURCE_OF, Positions, Topic
+from fieldlore_streams.views.rebuild import refill
+from fieldlore_streams.views.sink import Sink
+from fieldlore_streams.views.store import Store
+
+Spawn = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
+
+STALL_SECONDS = 120
+GRACE_SECONDS = 30  # for queries that began on the views that a rebuild replaced
+
+
+class LiveViews:
+    """The folder `views` holds an empty file for each generation, and the link `current` names the one in use."""
+
+    def __init__(self, home: Home, log: Log, spawn: Spawn) -> None:
+        self.home, self.log, self.spawn = home, log, spawn
+        self.folder = home.folder("views")
+        self.rebuilding = asyncio.Lock()
+        link = self.folder / "current"
+        self.sink = Sink(log, self._open(link.readlink().name if link.is_symlink() else _new_name()))
+        self._choose(self.store.name)
+        for left in self.folder.glob("v*"):
+            if left.name != self.store.name:
+                self._drop(self._open(left.name))
+
+    @property
+    def store(self) -> Store:
+        return self.sink.store
+
+    async def start(self) -> None:
+        ends = await self.log.ends(*PERMANENT)
+        if any(position > ends.get(place, 0) for place, position in self.store.read.items()):
+            raise RuntimeError(
+                f"the views in {self.home.path} have read further than this Kafka's log goes. "
+                f"Name the right Kafka, or delete {self.folder / 'current'} to make the views anew."
+            )
+        self.following = self.spawn(self.sink.run())
+
+    async def reach(self, positions: Positions, sink: Sink | None = None, patience: float = STALL_SECONDS) -> None:
+        """Wait until a read would show everything up to these positions, for as long as that gets nearer."""
+        clock = asyncio.get_running_loop().time
+        least, deadline = None, clock() + patience
+        while behind := sum(max(0, at - (sink or self.sink).store.applied(place)) for place, at in positions.items()):
+            if behind != least:
+                least, deadline = behind, clock() + patience
+            if clock() > deadline:
+                raise LogUnavailable("the events are stored, but processing has stalled: see `fieldlore status`")
+            await self.next_write(sink)
+
+    async def next_write(self, sink: Sink | None = None) -> None:
+        """Returns after the next write, or a second."""
+        waiting = asyncio.create_task((sink or self.sink).next_write())
+        try:
+            await asyncio.wait([waiting], timeout=1)
+        finally:
+            waiting.cancel()
+
+    async def catch_up(self, *topics: Topic) -> None:
+        await self.reach(await self.log.ends(*topics))
+
+    async def rebuild(self, actor: str) -> int:
+        """Remake the processors' state, history and the index. The old views serve until the new have caught up."""
+        async with self.rebuilding:
+            for source in SOURCE_OF.values():
+                await self.log.broadcast(source, RefoldRequested(**originating(actor)))
+            fresh = Sink(self.log, await asyncio.to_thread(self._open, _new_name()))
+            facts = await refill(self.log, fresh.store, self.home.folder("scratch"))
+            following = self.spawn(fresh.run())
+            try:
+                await self.reach(await self.log.ends(*SOURCE_OF.values()), patience=3600)
+                await self.reach(await self.log.ends(*FACTS), fresh)
+            except BaseException:
+                self.spawn(self._retire(fresh, following))
+                raise
+            self._choose(fresh.store.name)
+            self.spawn(self._retire(self.sink, self.following))
+            self.sink, self.following = fresh, following
+            return facts
+
+    async def _retire(self, sink: Sink, following: asyncio.Task[None]) -> None:
+        sink.stopping = True
+        await following
+        await asyncio.sleep(GRACE_SECONDS)
+        await asyncio.to_thread(self._drop, sink.store)
+
+    def _open(self, name: str) -> Store:
+        (self.folder / name).touch()
+        return Store(self.home, self.log.settings, name)
+
+    def _choose(self, name: str) -> None:
+        draft = self.folder / "next"
+        draft.unlink(missing_ok=True)
+        draft.symlink_to(name)
+        draft.replace(self.folder / "current")
+
+    def _drop(self, store: Store) -> None:
+        store.drop()
+        (self.folder / store.name).unlink()
+
+
+def _new_name() -> str:
+    return f"v{secrets.token_hex(6)}"

@@ -1,0 +1,1 @@
+SELECT * FROM candidates FINAL WHERE candidate_id IN {ids:Array(String)}

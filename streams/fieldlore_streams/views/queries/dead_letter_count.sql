@@ -1,0 +1,1 @@
+SELECT count() AS count FROM dead_letters FINAL

@@ -1,0 +1,1 @@
+SELECT * FROM interactions FINAL WHERE id = {id:String}

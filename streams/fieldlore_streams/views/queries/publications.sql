@@ -1,0 +1,17 @@
+-- Publications with how each ended, oldest first. With no record ids, all of them.
+WITH {ids:Array(String)} AS wanted
+SELECT p.record_id AS record_id, p.path AS path, if(f.fate = '', 'queued', f.fate) AS status,
+    if(f.fate = 'failed', x.reason, '') AS reason, p.field AS field, p.practitioner AS practitioner,
+    f.version AS version, f.replaces AS replaces,
+    if(f.fate = 'done' AND n.source_offset > f.source_offset, n.successor, NULL) AS replaced_by, f.assets AS assets,
+    p.id AS publication, p.source AS source, p.blob AS blob, p.size AS size, p.happened_at AS happened_at,
+    p.recorded_at AS recorded_at
+FROM (SELECT * FROM publications FINAL WHERE empty(wanted) OR record_id IN wanted) AS p
+LEFT JOIN (SELECT * FROM fates FINAL WHERE empty(wanted) OR record_id IN wanted) AS f ON f.publication = p.id
+LEFT JOIN (SELECT * FROM failures FINAL WHERE empty(wanted) OR record_id IN wanted) AS x ON x.publication = p.id
+LEFT JOIN (
+    SELECT assumeNotNull(replaces) AS replaced, argMax(record_id, fates.source_offset) AS successor,
+        max(fates.source_offset) AS source_offset
+    FROM fates WHERE replaces IS NOT NULL GROUP BY replaced
+) AS n ON n.replaced = p.record_id
+ORDER BY recorded_at, publication

@@ -1,0 +1,1 @@
+SELECT cause, reason FROM refusals WHERE cause IN {ids:Array(String)}

@@ -1,0 +1,1 @@
+SELECT * FROM reviews FINAL WHERE asset_id IN {ids:Array(String)}

@@ -1,0 +1,34 @@
+"""Records and their fates, from the publications that history holds."""
+
+from collections.abc import Mapping, Sequence
+
+from fieldlore_schemas.events.records import RecordPublished
+from fieldlore_streams.views.history import History, Row
+
+
+def latest(history: History, record_ids: Sequence[str] | None = None) -> list[Row]:
+    """Each record's last publication that was not a mere repeat."""
+    found = history.rows("publications", ids=[]) if record_ids is None else history.rows_for("publications", record_ids)
+    return list({each["record_id"]: each for each in found if each["status"] != "duplicate"}.values())
+
+
+def ended(history: History, publications: Mapping[str, str]) -> list[Row]:
+    found = history.rows_for("publications", sorted(set(publications.values())))
+    return [each for each in found if each["publication"] in publications and each["status"] != "queued"]
+
+
+def twin_of(history: History, published: RecordPublished) -> Row | None:
+    """The record that makes this publication a repeat, unless a newer version of it is done or on its way."""
+    for twin in latest(history, [published.record_id]):
+        if twin["status"] in ("queued", "done") and not twin["replaced_by"]:
+            return None if count_queued(history, published.source, published.record_id) else twin
+    return None
+
+
+def count_queued(history: History, source: str = "", other_than: str = "") -> int:
+    return int(history.rows("queued", source=source, other_than=other_than)[0]["count"])
+
+
+def queued(published: RecordPublished) -> Row:
+    unsettled = {"status": "queued", "reason": "", "version": 0, "replaces": None, "replaced_by": None, "assets": 0}
+    return published.model_dump() | unsettled | {"publication": published.id}

@@ -1,0 +1,120 @@
+"""Keeps one generation of views up with the log."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
+
+import pyarrow.compute as pc
+
+from fieldlore_infra.batches import Batch
+from fieldlore_infra.log import Log
+from fieldlore_schemas.codec import Decoded, One, Run, Undecodable
+from fieldlore_schemas.envelope import Derived, derive_id, originating
+from fieldlore_schemas.events.pipeline import DeadLetter, Folded
+from fieldlore_schemas.topics import DEAD_LETTERS, PERMANENT, SOURCE_OF, Place, Positions
+from fieldlore_streams.views.rows import Rows
+from fieldlore_streams.views.store import Store
+
+GATHER_SECONDS = 0.25  # ClickHouse likes few, large inserts. A caller who waits cuts this short.
+BACKLOG = 10_000  # with this many messages in one fetch, there is no need to gather more
+LETTER_BYTES = 8 << 20
+
+
+@dataclass(frozen=True)
+class Read:
+    batch: Batch
+    decoded: list[Decoded]
+
+    @classmethod
+    def of(cls, log: Log, batch: Batch) -> Self:
+        return cls(batch, list(log.decode(batch)))
+
+    @property
+    def source(self) -> Place:
+        return SOURCE_OF[self.batch.topic], self.batch.partition
+
+    def follows(self, read: Positions) -> bool:
+        """Derived events are applied after the facts that they came from, whose words they refer to."""
+        if self.batch.topic not in SOURCE_OF:
+            return True
+        return all(_source_offset(each) < read.get(self.source, 0) for each in self.decoded)
+
+
+class Sink:
+    def __init__(self, log: Log, store: Store) -> None:
+        self.log, self.store = log, store
+        self.advanced = asyncio.Event()
+        self.wanted = asyncio.Event()
+        self.stopping = False
+
+    async def run(self) -> None:
+        held: list[Read] = []
+        start = {place: self.store.read.get(place, 0) for place in self.log.places(*PERMANENT)}
+        async with self.log.follow(start) as consumer:
+            while not self.stopping:
+                batches = await self.log.fetch(consumer, 0.5)
+                if not batches:
+                    continue
+                reads = held + await asyncio.to_thread(lambda: [Read.of(self.log, each) for each in batches])  # noqa: B023
+                consumer.resume(*consumer.paused())
+                held = await self._apply(reads)
+                consumer.pause(*(self.log.address(read.batch.place) for read in held))
+                if sum(map(len, batches)) < BACKLOG:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self.wanted.wait(), GATHER_SECONDS)
+
+    async def next_write(self) -> None:
+        self.wanted.set()
+        await self.advanced.wait()
+
+    async def _apply(self, reads: list[Read]) -> list[Read]:
+        """Returns the reads that must wait for their facts."""
+        facts = {read.batch.place: read.batch.end for read in reads if read.batch.topic not in SOURCE_OF}
+        ready, held = list[Read](), list[Read]()
+        for read in reads:
+            (ready if read.follows(self.store.read | facts) else held).append(read)
+        letters = [dead_letter(r.batch, each) for r in ready for each in r.decoded if isinstance(each, Undecodable)]
+        await self.log.append(DEAD_LETTERS, letters)
+        await asyncio.to_thread(self._write, ready)
+        self.wanted.clear()
+        self.advanced.set()
+        self.advanced = asyncio.Event()
+        return held
+
+    def _write(self, reads: list[Read]) -> None:
+        rows, folded = Rows(), Positions()
+        for read in reads:
+            rows.log(read.batch, read.decoded)
+            project(rows, read.decoded)
+            ends = [each.event for each in read.decoded if isinstance(each, One) and isinstance(each.event, Folded)]
+            if ends:
+                folded[read.source] = max(end.source_offset for end in ends) + 1
+        self.store.write(rows, {read.batch.place: read.batch.end for read in reads}, folded)
+
+
+def project(rows: Rows, decoded: list[Decoded]) -> None:
+    for each in decoded:
+        if not isinstance(each, Undecodable):
+            rows.project(each.event if isinstance(each, One) else each.columns)
+
+
+def dead_letter(batch: Batch, bad: Undecodable) -> DeadLetter:
+    topic, partition = batch.topic.name, batch.partition
+    return DeadLetter(
+        **originating("fieldlore", id=derive_id("l", topic, partition, bad.offset)),
+        topic=topic,
+        partition=partition,
+        offset=bad.offset,
+        reason=bad.reason,
+        message=bad.message[:LETTER_BYTES],
+    )
+
+
+def _source_offset(decoded: Decoded) -> int:
+    match decoded:
+        case One(_, Derived() as event):
+            return event.source_offset
+        case Run(_, columns):
+            return int(pc.max(columns.rows["source_offset"]).as_py())
+    return -1
