@@ -1,0 +1,29 @@
+"""The process that owns Ray and works through published records."""
+
+import asyncio
+
+from fieldlore_infra.blobs import Blobs
+from fieldlore_infra.home import Home
+from fieldlore_infra.log import Log
+from fieldlore_infra.ray_cluster import start_ray
+from fieldlore_infra.settings import Settings
+
+
+async def serve(home: Home, settings: Settings) -> None:
+    from fieldlore_workers.dispatch import Dispatch
+    from fieldlore_workers.distillery import Distillery  # imports Ray, which must be configured first
+
+    log = await Log.connect(settings)
+    distillery = Distillery(log, Blobs.of(home, settings))
+    await distillery.started()
+    await Dispatch(log, distillery.distil).run(lambda: home.mark_ready("ray"))
+
+
+def main() -> None:
+    home, settings = Home.locate(), Settings()
+    start_ray(home, settings)
+    asyncio.run(serve(home, settings))
+
+
+if __name__ == "__main__":
+    main()

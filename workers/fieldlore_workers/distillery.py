@@ -1,0 +1,93 @@
+"""One published record, from its blob to library facts. It always ends as extracted or failed."""
+
+import asyncio
+import logging
+import os
+from collections import deque
+from typing import Any
+
+from ray.exceptions import RayActorError, RayError, RayTaskError
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
+
+from fieldlore_infra.blobs import Blobs
+from fieldlore_infra.log import Log
+from fieldlore_schemas.envelope import derive_id, originating
+from fieldlore_schemas.events.records import PassageExtracted, RecordExtracted, RecordFailed, RecordPublished
+from fieldlore_schemas.passages import Passage
+from fieldlore_schemas.topics import LIBRARY
+from fieldlore_workers.actors import Extractor, Reader
+from fieldlore_workers.crew import Crew
+
+PASSAGE_SECONDS = 300
+ATTEMPTS = 3
+
+
+class Failure(Exception):
+    """Why a record cannot be distilled, in words for its publisher."""
+
+
+class Distillery:
+    def __init__(self, log: Log, blobs: Blobs) -> None:
+        cores = min(os.cpu_count() or 1, 8)
+        self.log = log
+        self.readers = Crew(Reader, max(2, cores), blobs)
+        self.extractors = Crew(Extractor, cores)
+
+    async def started(self) -> None:
+        await asyncio.gather(self.readers.started(), self.extractors.started())
+
+    async def distil(self, record: RecordPublished) -> None:
+        end: RecordExtracted | RecordFailed
+        try:
+            await self._passages(record)
+            end = RecordExtracted(**_envelope(record, "extracted"), source=record.source)
+        except (Failure, RayError, TimeoutError) as error:
+            logging.getLogger(__name__).warning("%s failed: %s", record.record_id, type(error).__name__)
+            end = RecordFailed(**_envelope(record, "failed"), reason=_reason(error))
+        await self.log.append(LIBRARY, [end])
+
+    @retry(retry=retry_if_exception_type(RayActorError), stop=stop_after_attempt(ATTEMPTS), reraise=True)
+    async def _passages(self, record: RecordPublished) -> None:
+        """Reading runs a few passages ahead of the log. A passage sent twice has one id, and counts once."""
+        ahead: deque[asyncio.Task[PassageExtracted]] = deque()
+        try:
+            async with self.readers.member() as reader:
+                await reader.open.remote(record)
+                while passage := await asyncio.wait_for(reader.next.remote(), PASSAGE_SECONDS):
+                    ahead.append(asyncio.create_task(self._extract(record, passage)))
+                    if len(ahead) > self.extractors.size:
+                        await self.log.append(LIBRARY, [await ahead.popleft()])
+            while ahead:
+                await self.log.append(LIBRARY, [await ahead.popleft()])
+        finally:
+            await asyncio.gather(*ahead, return_exceptions=True)
+
+    async def _extract(self, record: RecordPublished, passage: Passage) -> PassageExtracted:
+        try:
+            extractor, candidates = await self._candidates(record, passage)
+        except (RayError, TimeoutError) as error:
+            place = passage.blocks[0].where if passage.blocks else "the start"
+            raise Failure(f"extraction failed from {place}: {_reason(error)}") from error
+        found = {"start": passage.start, "text": passage.text, "extractor": extractor, "candidates": candidates}
+        return PassageExtracted(**_envelope(record, passage.start), **found)
+
+    @retry(retry=retry_if_exception_type(RayError), stop=stop_after_attempt(ATTEMPTS), reraise=True)
+    async def _candidates(self, record: RecordPublished, passage: Passage) -> Any:
+        async with self.extractors.member() as extractor:
+            return await asyncio.wait_for(extractor.candidates.remote(record, passage), PASSAGE_SECONDS)
+
+
+def _envelope(record: RecordPublished, part: object) -> dict[str, Any]:
+    own = {"id": derive_id("x", record.id, part), "cause": record.id, "happened_at": record.happened_at}
+    return originating("fieldlore", **own, field=record.field, record_id=record.record_id)
+
+
+def _reason(error: Exception) -> str:
+    match error:
+        case RayTaskError():
+            return (str(error.cause) or type(error.cause).__name__)[:2000]
+        case TimeoutError():
+            return f"one passage took more than {PASSAGE_SECONDS} seconds; split the file and publish it again"
+        case RayError():
+            return f"its worker died {ATTEMPTS} times, perhaps for lack of memory; try `fieldlore records retry`"
+    return str(error)
