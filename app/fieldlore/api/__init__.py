@@ -1,0 +1,1 @@
+"""The HTTP API. Its process also keeps the views."""

@@ -1,0 +1,65 @@
+"""The API process."""
+
+import asyncio
+import gc
+import logging
+import os
+import shutil
+from collections.abc import Coroutine
+from typing import Any
+
+import uvicorn
+import uvloop
+
+from fieldlore.api.app import create_app
+from fieldlore.api.confidence import seed_fields
+from fieldlore.api.system import System
+from fieldlore_infra.blobs import Blobs
+from fieldlore_infra.home import Home
+from fieldlore_infra.log import Log
+from fieldlore_infra.settings import Settings
+from fieldlore_streams.views.live import LiveViews
+from fieldlore_workers.embed import Embedder
+
+_running: set[asyncio.Task[None]] = set()
+
+
+def spawn(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    """Background work that the API cannot do without: if it fails the process stops, and is restarted."""
+    task = asyncio.create_task(work)
+    _running.add(task)
+    task.add_done_callback(_ended)
+    return task
+
+
+def _ended(task: asyncio.Task[None]) -> None:
+    _running.discard(task)
+    if not task.cancelled() and task.exception():
+        logging.getLogger(__name__).critical("the API stops", exc_info=task.exception())
+        os._exit(1)
+
+
+async def serve(home: Home, settings: Settings) -> None:
+    shutil.rmtree(home.folder("scratch"))
+    log = await Log.connect(settings)
+    system = System(home, log, LiveViews(home, log, spawn), Blobs.of(home, settings), Embedder())
+    await system.views.start()
+    await seed_fields(system)
+    config = uvicorn.Config(
+        create_app(system), settings.host, settings.port or 0, access_log=False, timeout_graceful_shutdown=1
+    )
+    server = uvicorn.Server(config)
+    spawn(_announce(home, server))
+    gc.freeze()
+    gc.set_threshold(200_000)
+    await server.serve()
+
+
+async def _announce(home: Home, server: uvicorn.Server) -> None:
+    while not server.started:
+        await asyncio.sleep(0.02)
+    home.mark_ready("api")
+
+
+if __name__ == "__main__":
+    uvloop.run(serve(Home.locate(), Settings()))

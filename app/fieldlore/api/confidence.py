@@ -1,0 +1,91 @@
+"""Reading agents' standings, and the field table."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import orjson
+import pyarrow as pa
+from fastapi import APIRouter, HTTPException, Query
+from fastapi.responses import StreamingResponse
+from pydantic import ValidationError
+
+from fieldlore.api import shapes
+from fieldlore.api.system import Actor, Body, Moment, Sys, System
+from fieldlore_schemas.codec import explain
+from fieldlore_schemas.envelope import originating
+from fieldlore_schemas.events.confidence import FieldDefined, FieldTerms
+from fieldlore_schemas.topics import SCORES
+from fieldlore_streams.confidence.fields import BUILT_IN, spelled
+from fieldlore_streams.views.history import END_OF_TIME, Row
+from fieldlore_streams.views.standings import standing
+
+router = APIRouter()
+
+
+class Whose(Body):
+    agent: str = ""
+    field: str = ""
+
+    def checked(self, system: System) -> dict[str, Any]:
+        return {"agent": self.agent, "field": self.field and system.field(self.field)}
+
+
+class WhoseWhen(Whose):
+    as_of: Moment | None = None
+
+
+class FieldChange(Body):
+    like: str | None = None
+    terms: dict[str, float | bool]
+
+
+@router.get("/confidence", response_model=list[shapes.Standing])
+def confidence(system: Sys, wanted: Annotated[WhoseWhen, Query()]) -> list[Row]:
+    """Each agent's standing in each field, now or as it was known at a time."""
+    query, when = ("standings_as_of", {"as_of": wanted.as_of}) if wanted.as_of else ("standings", {})
+    return [standing(step) for step in system.history.rows(query, **wanted.checked(system), **when)]
+
+
+@router.get("/confidence/history", response_class=StreamingResponse)
+def confidence_history(system: Sys, wanted: Annotated[WhoseWhen, Query()]) -> StreamingResponse:
+    """JSON Lines: the standing after each step, oldest first."""
+    steps = system.history.table("steps", **wanted.checked(system), as_of=wanted.as_of or END_OF_TIME)
+    return StreamingResponse(_lines(steps), media_type="application/jsonl")
+
+
+def _lines(steps: pa.Table) -> Iterator[bytes]:
+    for batch in steps.to_batches(5000):
+        yield b"".join(orjson.dumps(standing(step), option=orjson.OPT_UTC_Z) + b"\n" for step in batch.to_pylist())
+
+
+@router.get("/fields")
+async def fields(system: Sys) -> list[FieldTerms]:
+    return list(system.views.store.fields.values())
+
+
+@router.put("/fields/{name}")
+async def define_field(system: Sys, actor: Actor, name: str, change: FieldChange) -> FieldTerms:
+    """Change a field's terms, or add a field that is `like` another. Gates are weighed again at once."""
+    await system.views.catch_up(SCORES)
+    store, name = system.views.store, spelled(name)
+    if not change.like and name not in store.fields:
+        raise HTTPException(422, f"{name} is a new field: say which existing field it is like")
+    try:
+        terms = FieldTerms(
+            **store.fields[system.field(change.like or name)].model_dump() | change.terms | {"name": name}
+        )
+    except ValidationError as invalid:
+        raise HTTPException(422, explain(invalid)) from None
+    defined = FieldDefined(**originating(actor), version=store.field_versions.get(name, 0) + 1, terms=terms)
+    await system.views.reach(await system.log.broadcast(SCORES, defined))
+    return system.views.store.fields[name]
+
+
+async def seed_fields(system: System) -> None:
+    """The built-in fields are the first facts of each partition, so history does not depend on a release's defaults."""
+    events = [FieldDefined(**originating("fieldlore", id=f"built-in-{t.name}"), version=1, terms=t) for t in BUILT_IN]
+    messages = [message for event in events for message in system.log.codec.encode(event)]
+    ends = await system.log.ends(SCORES)
+    await system.log.send({place: messages for place, end in ends.items() if not end})
+    while not system.views.store.fields:
+        await system.views.next_write()

@@ -1,0 +1,39 @@
+"""Whether everything runs, and how far behind it is."""
+
+import asyncio
+from dataclasses import asdict
+
+from fastapi import APIRouter
+
+from fieldlore.api.system import Sys
+from fieldlore_schemas.topics import FACTS
+from fieldlore_streams.views.history import Row
+from fieldlore_streams.views.records import count_queued
+
+router = APIRouter()
+
+KAFKA_SECONDS = 3
+
+
+@router.get("/status")
+async def status(system: Sys) -> Row:
+    """`lag` counts the facts that the views do not show yet, and the records that wait to be read."""
+    running, store = system.home.running(), system.views.store
+    processes = running.processes if running else ()
+    problems = [f"{process.name} is starting" for process in processes if not process.ready]
+    lags = {"reading": await asyncio.to_thread(count_queued, store.history)}
+    try:
+        for place, end in (await asyncio.wait_for(system.log.ends(*FACTS), KAFKA_SECONDS)).items():
+            lags[place[0].name] = lags.get(place[0].name, 0) + max(0, end - store.applied(place))
+    except TimeoutError:
+        problems.append("Kafka does not answer")
+    return {
+        "healthy": not problems,
+        "problems": problems,
+        "url": running.url if running else None,
+        "kafka": system.log.settings.kafka,
+        "processes": [asdict(process) for process in processes],
+        "lag": sum(lags.values()),
+        "lags": lags,
+        "dead_letters": (await asyncio.to_thread(store.history.rows, "dead_letter_count"))[0]["count"],
+    }

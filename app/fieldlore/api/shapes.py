@@ -1,0 +1,101 @@
+"""What the API answers with."""
+
+from datetime import datetime
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from fieldlore_schemas.events.confidence import Gate, StepKind
+from fieldlore_schemas.events.interactions import Decision
+from fieldlore_schemas.events.library import Status
+from fieldlore_schemas.passages import Kind
+
+
+class Record(TypedDict):
+    record_id: str
+    path: str
+    status: Literal["queued", "done", "duplicate", "failed", "withdrawn"]
+    reason: str
+    field: str
+    practitioner: str
+    version: int
+    replaces: str | None
+    replaced_by: str | None
+    assets: int
+    publication: str
+    happened_at: datetime
+    recorded_at: datetime
+
+
+class Evidence(TypedDict):
+    record_id: str
+    start: int
+    end: int
+    quote: str
+    where: str
+    practitioner: str
+
+
+class Asset(TypedDict):
+    asset_id: str
+    version: int
+    field: str
+    kind: Kind
+    status: Status
+    outdated: bool
+    statement: str
+    topic: str
+    when: list[str]
+    unless: list[str]
+    practitioners: list[str]
+    evidence: list[Evidence]
+
+
+class Reviewed(TypedDict):
+    asset_id: str
+    applied: bool
+    reason: str
+    version: int | None
+    status: Status | None
+
+
+class Answer(TypedDict):
+    interaction_id: str
+    decision: Decision
+    text: str
+    assets: list[Asset]
+    constraints: list[Asset]
+    questions: list[str]
+    reason: str
+
+
+class Standing(TypedDict):
+    agent: str
+    field: str
+    count: int
+    confidence: float
+    efficacy: float | None
+    curiosity: float
+    utility: float
+    forecast: float
+    confidence_floor: float
+    gate: Gate
+    reason: str
+    kind: StepKind
+    id: str
+    pass_rate: float | None
+    offset: int
+    happened_at: datetime
+    recorded_at: datetime
+
+
+class Refusal(TypedDict):
+    row: int
+    reason: str
+
+
+class Receipt(TypedDict):
+    accepted: int
+    refused: int
+    refusals: list[Refusal]
+    ignored_keys: list[str]

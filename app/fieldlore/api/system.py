@@ -1,0 +1,60 @@
+"""What the operations work with."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from fieldlore_infra.blobs import Blobs
+from fieldlore_infra.home import Home
+from fieldlore_infra.log import Log
+from fieldlore_streams.confidence.fields import spelled, unknown_field
+from fieldlore_streams.views.history import History
+from fieldlore_streams.views.live import LiveViews
+from fieldlore_workers.embed import Embedder
+
+
+@dataclass(frozen=True)
+class System:
+    home: Home
+    log: Log
+    views: LiveViews
+    blobs: Blobs
+    embedder: Embedder
+
+    @property
+    def history(self) -> History:
+        return self.views.store.history
+
+    def field(self, name: str) -> str:
+        """A typo must not lower a floor, so an unknown field is an error."""
+        known = self.views.store.fields
+        if spelled(name) not in known:
+            raise HTTPException(422, unknown_field(name, list(known)))
+        return spelled(name)
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+async def _system(request: Request) -> System:
+    system: System = request.app.state.system
+    return system
+
+
+async def _actor(request: Request) -> str:
+    return str(request.state.actor)
+
+
+def _moment(given: datetime) -> datetime:
+    if not 1900 < given.year < 2262:
+        raise ValueError("the year must be between 1901 and 2261")
+    return given.astimezone(UTC) if given.tzinfo else given.replace(tzinfo=UTC)
+
+
+Sys = Annotated[System, Depends(_system)]
+Actor = Annotated[str, Depends(_actor)]
+Moment = Annotated[datetime, AfterValidator(_moment)]  # a time with no zone is in UTC

@@ -1,0 +1,86 @@
+"""The client for asyncio programs. It runs `Client`'s operations on threads, so the two cannot drift apart."""
+
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from fieldlore.client import Client
+from fieldlore.connection import Json
+
+Given = ParamSpec("Given")
+Result = TypeVar("Result")
+
+
+def _awaited(
+    operation: Callable[Concatenate[Client, Given], Result],
+) -> Callable[Concatenate["AsyncClient", Given], Coroutine[Any, Any, Result]]:
+    @wraps(operation)
+    async def run(self: "AsyncClient", /, *given: Given.args, **named: Given.kwargs) -> Result:
+        return await _on_thread(lambda: operation(self.client, *given, **named))
+
+    return run
+
+
+def _streamed(
+    operation: Callable[Concatenate[Client, Given], Iterator[Json]],
+) -> Callable[Concatenate["AsyncClient", Given], AsyncIterator[Json]]:
+    @wraps(operation)
+    async def run(self: "AsyncClient", /, *given: Given.args, **named: Given.kwargs) -> AsyncIterator[Json]:
+        items = operation(self.client, *given, **named)
+        while (item := await _on_thread(lambda: next(items, None))) is not None:
+            yield item
+
+    return run
+
+
+async def _on_thread(work: Callable[[], Result]) -> Result:
+    """A daemon thread, so that a stream with nothing to say cannot keep a cancelled program from ending."""
+    import asyncio
+    from concurrent.futures import Future
+    from threading import Thread
+
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        if outcome.set_running_or_notify_cancel():
+            try:
+                outcome.set_result(work())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(outcome)
+
+
+class AsyncClient:
+    def __init__(self, url: str | None = None, token: str | None = None) -> None:
+        self.client = Client(url, token)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    close = _awaited(Client.close)
+    status = _awaited(Client.status)
+    publish = _awaited(Client.publish)
+    settled = _streamed(Client.settled)
+    records = _awaited(Client.records)
+    record_text = _awaited(Client.record_text)
+    retry = _awaited(Client.retry)
+    assets = _awaited(Client.assets)
+    review_list = _awaited(Client.review_list)
+    review = _awaited(Client.review)
+    revise = _awaited(Client.revise)
+    ask = _awaited(Client.ask)
+    score = _awaited(Client.score)
+    score_file = _awaited(Client.score_file)
+    confidence = _awaited(Client.confidence)
+    confidence_history = _streamed(Client.confidence_history)
+    events = _streamed(Client.events)
+    fields = _awaited(Client.fields)
+    define_field = _awaited(Client.define_field)
+    trace = _awaited(Client.trace)
+    dead_letters = _awaited(Client.dead_letters)
+    rebuild = _awaited(Client.rebuild)

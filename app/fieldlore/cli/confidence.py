@@ -1,0 +1,93 @@
+"""score, confidence and fields."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from fieldlore.cli.output import AsJson, AsOf, Wait, fail_with, lines, note, show, show_one
+from fieldlore.cli.watch import watch_live
+from fieldlore.client import Client
+
+app = typer.Typer()
+fields = typer.Typer(help="List the fields and what each asks of an agent, or change them.")
+app.add_typer(fields, name="fields")
+
+COLUMNS = "agent field count confidence efficacy curiosity utility forecast gate reason"
+HISTORY_COLUMNS = "recorded_at agent field kind pass_rate confidence efficacy utility gate"
+FIELD_COLUMNS = "name confidence_floor efficacy_floor multiplier efficacy_weight confidence_weight curiosity_weight"
+
+
+@app.command()
+def score(
+    file: Annotated[Path | None, typer.Argument(help="CSV or JSON Lines, or - for standard input.")] = None,
+    agent: str | None = None,
+    field: str | None = None,
+    pass_rate: Annotated[float | None, typer.Option(help="From 0 to 1.")] = None,
+    score_id: Annotated[str | None, typer.Option("--id", help="A repeated id counts once.")] = None,
+    contradiction_penalty: float | None = None,
+    baseline_ratio: Annotated[float | None, typer.Option(help="The result relative to a person's.")] = None,
+    novel: Annotated[bool | None, typer.Option("--novel", help="The task was of a new kind.")] = None,
+    interaction_id: str | None = None,
+    wait: Wait = False,
+    as_json: AsJson = False,
+) -> None:
+    """Report how agents' answers did: a file of scores, or one. Exits with 1 if any was refused."""
+    one = {"agent": agent, "field": field, "pass_rate": pass_rate, "id": score_id, "novel": novel}
+    one |= {"contradiction_penalty": contradiction_penalty, "baseline_ratio": baseline_ratio}
+    one = {name: value for name, value in (one | {"interaction_id": interaction_id}).items() if value is not None}
+    if bool(file) == bool(one):
+        raise typer.BadParameter("give either a FILE, or --agent, --field and --pass-rate")
+    if file:
+        receipt = Client().score_file("/dev/stdin" if str(file) == "-" else file, wait=wait)
+    else:
+        receipt = Client().score(one, wait=wait)
+    show_one(receipt, as_json, lambda _: f"{receipt['accepted']:,} accepted, {receipt['refused']:,} refused.")
+    if receipt["ignored_keys"]:
+        note(f"Not part of a score, and left out: {', '.join(receipt['ignored_keys'])}.")
+    fail_with([f"row {each['row']}: {each['reason']}" if file else each["reason"] for each in receipt["refusals"]])
+
+
+@app.command()
+def confidence(
+    agent: str | None = None,
+    field: str | None = None,
+    history: Annotated[bool, typer.Option("--history", help="The standing after each step, oldest first.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Follow it live, until Ctrl-C.")] = False,
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show whether each agent can be trusted in each field."""
+    if watch and (history or as_of):
+        raise typer.BadParameter("--watch shows the present, so it goes with neither --history nor --as-of")
+    client = Client()
+    if watch:
+        events = client.events(agent=agent, field=field, snapshot=True)
+        steps = (event for event in events if event["event"] in ("standing", "step"))
+        if as_json:
+            for step in steps:
+                lines([step])
+        else:
+            watch_live(steps)
+    elif history:
+        show(client.confidence_history(agent=agent, field=field, as_of=as_of), as_json, HISTORY_COLUMNS, "No scores.")
+    else:
+        show(client.confidence(agent=agent, field=field, as_of=as_of), as_json, COLUMNS, "No scores.")
+
+
+@fields.callback(invoke_without_command=True)
+def listed(context: typer.Context, as_json: AsJson = False) -> None:
+    if not context.invoked_subcommand:
+        show(Client().fields(), as_json, FIELD_COLUMNS)
+
+
+@fields.command("set")
+def define(
+    name: str,
+    terms: Annotated[list[str] | None, typer.Argument(help="Such as confidence_floor=0.9 or high_stakes=true.")] = None,
+    like: Annotated[str | None, typer.Option(help="The field that a new one starts from.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change a field or add one. Gates are weighed again at once."""
+    given: dict[str, Any] = dict(term.partition("=")[::2] for term in terms or ())
+    show([Client().define_field(name, like=like, **given)], as_json, FIELD_COLUMNS)

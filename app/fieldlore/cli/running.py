@@ -1,0 +1,73 @@
+"""up, down and status."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from fieldlore.cli.output import AsJson, console, fail_with, lines, note, plain, table
+from fieldlore.client import Client
+from fieldlore.connection import FieldloreError, Json
+from fieldlore_infra.home import Home, Running
+
+app = typer.Typer()
+
+
+@app.command()
+def up(
+    detach: Annotated[bool, typer.Option("--detach", "-d", help="Return once healthy, and keep running.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Start Kafka, the processors, Ray and the API, on loopback."""
+    from fieldlore import stack
+
+    def ready(running: Running) -> None:
+        if as_json:
+            lines([Client(running.url, home.token()).status()])
+        note(f"fieldlore is up at {running.url}. Stop it with {'`fieldlore down`' if detach else 'Ctrl-C'}.")
+
+    home = Home.locate()
+    if not detach:
+        stack.up(home, note, ready)
+    elif (running := home.running()) and running.ready:
+        ready(running)
+    else:
+        ready(stack.up_detached(home, note))
+
+
+@app.command()
+def down(as_json: AsJson = False) -> None:
+    """Stop everything that runs in this home. The data stays."""
+    from fieldlore import stack
+
+    stopped = stack.down(Home.locate())
+    if as_json:
+        lines([{"stopped": stopped}])
+    note("fieldlore is down." if stopped else "fieldlore was not running.")
+
+
+@app.command()
+def status(as_json: AsJson = False) -> None:
+    """Show what runs, and how far behind it is. Exits with 1 unless healthy."""
+    found = _status()
+    if as_json:
+        lines([found])
+    elif found["processes"] or found["healthy"]:
+        console().print(plain("healthy", "green") if found["healthy"] else plain("not healthy", "red"))
+        console().print(
+            table([found], "url kafka lag dead_letters"), "", table(found["processes"], "name pid restarts")
+        )
+    fail_with(found["problems"])
+
+
+def _status() -> Json:
+    try:
+        return Client().status()
+    except FieldloreError as error:
+        running = Home.locate().running()
+        known = asdict(running) if running else {"url": None, "kafka": None, "processes": []}
+        return known | {
+            "healthy": False,
+            "lag": None,
+            "problems": [str(error).removesuffix(": see `fieldlore status`")],
+        }

@@ -1,0 +1,179 @@
+"""The Python client. Results are plain dictionaries, with the keys that the command line prints."""
+
+import getpass
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import quote
+
+from fieldlore import publishing
+from fieldlore.connection import Connection, FieldloreError, Json, lines_of
+from fieldlore.listening import listen
+
+PathName = str | os.PathLike[str]
+When = datetime | str | None
+Names = str | Sequence[str] | None
+Seen = str | Iterable[str] | Mapping[str, int | None]  # asset ids, or the version seen of each
+
+SCORES_TO_A_REQUEST = 20_000
+
+
+class Client:
+    """With no arguments it uses `FIELDLORE_URL` and `FIELDLORE_TOKEN`, or else the system running in this home."""
+
+    def __init__(self, url: str | None = None, token: str | None = None) -> None:
+        self.connection = Connection(url, token)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.http.close()
+
+    def status(self) -> Json:
+        return self._one("GET", "/status")
+
+    def publish(
+        self,
+        paths: PathName | Iterable[PathName],
+        *,
+        practitioner: str | None = None,
+        field: str = "general",
+        happened_at: When = None,
+        wait: bool = False,
+    ) -> list[Json]:
+        """Publish files and folders. With `wait`, each record is done, duplicate or failed when this returns."""
+        files = publishing.files_in([paths] if isinstance(paths, str | os.PathLike) else paths)
+        options = {"practitioner": practitioner or getpass.getuser(), "field": field, "happened_at": happened_at}
+        sent = list(publishing.send_all(self.connection, files, **options))
+        return list(self.settled(sent)) if wait else sent
+
+    def settled(self, published: Iterable[Json]) -> Iterator[Json]:
+        """What `publish` or `retry` returned, each as it ends."""
+        return publishing.settle(self.connection, published)
+
+    def records(self) -> list[Json]:
+        return self._many("GET", "/records")
+
+    def record_text(self, record_id: str) -> str:
+        with self.connection.stream("GET", f"/records/{_part(record_id)}/text", {}) as response:
+            return response.read().decode()
+
+    def retry(self, record_ids: Sequence[str] | None = None, *, wait: bool = False) -> list[Json]:
+        """Read failed records again: those named, or all."""
+        sent = self._many("POST", "/records/retry", {"record_ids": record_ids})
+        return list(self.settled(sent)) if wait else sent
+
+    def assets(
+        self, *, kind: Names = None, status: Names = None, field: Names = None, as_of: When = None
+    ) -> list[Json]:
+        return self._many("GET", "/assets", kind=kind, status=status, field=field, as_of=as_of)
+
+    def review_list(self, *, kind: Names = None, field: Names = None) -> list[Json]:
+        return self._many("GET", "/reviews/queue", kind=kind, field=field)
+
+    def review(
+        self,
+        verdict: str,
+        assets: Seen = (),
+        *,
+        all: bool = False,
+        kind: Names = None,
+        field: Names = None,
+        reviewer: str | None = None,
+        reason: str = "",
+    ) -> list[Json]:
+        """`approve`, `reject` or `retire` some assets, or `all` candidates. Each result says whether it `applied`."""
+        seen = assets if isinstance(assets, Mapping) else dict.fromkeys(_listed(assets))
+        which = {"assets": seen, "all": all, "kind": _listed(kind), "field": _listed(field)}
+        by = {"reviewer": reviewer or getpass.getuser(), "reason": reason}
+        return self._many("POST", "/reviews", {"verdict": verdict, **which, **by})
+
+    def revise(self, /, asset_id: str, *, reviewer: str | None = None, **changes: Any) -> Json:
+        """Change `statement`, `when`, `unless` or `kind`. Also takes the `version` seen, and a `reason`."""
+        body = {"reviewer": reviewer or getpass.getuser(), **changes}
+        return self._one("POST", f"/assets/{_part(asset_id)}/revisions", body)
+
+    def ask(self, question: str, *, facts: Names = None, agent: str | None = None, field: str | None = None) -> Json:
+        return self._one(
+            "POST", "/ask", {"question": question, "facts": _listed(facts), "agent": agent, "field": field}
+        )
+
+    def score(self, scores: Mapping[str, Any] | Iterable[Mapping[str, Any]], *, wait: bool = False) -> Json:
+        """Send one score or many, in batches. A bad one is listed in `refusals`, and the others go in."""
+        rows = iter([scores] if isinstance(scores, Mapping) else scores)
+        total: Json = {"accepted": 0, "refused": 0, "refusals": [], "ignored_keys": []}
+        while batch := [dict(row) for row in islice(rows, SCORES_TO_A_REQUEST)]:
+            receipt, before = self._one("POST", "/scores", batch, wait=wait), total["accepted"] + total["refused"]
+            receipt["refusals"] = [each | {"row": before + each["row"]} for each in receipt["refusals"]]
+            total = {name: total[name] + receipt[name] for name in total}
+        return total | {"ignored_keys": sorted(set(total["ignored_keys"]))}
+
+    def score_file(self, path: PathName, *, wait: bool = False) -> Json:
+        """Send a CSV or JSON Lines file of scores."""
+        try:
+            with Path(path).open("rb") as content:
+                return self._one("POST", "/scores/file", content=iter(lambda: content.read(1 << 20), b""), wait=wait)
+        except OSError as error:
+            raise FieldloreError(f"cannot open {path}: {error.strerror}") from None
+
+    def confidence(self, *, agent: str | None = None, field: str | None = None, as_of: When = None) -> list[Json]:
+        return self._many("GET", "/confidence", agent=agent, field=field, as_of=as_of)
+
+    def confidence_history(
+        self, *, agent: str | None = None, field: str | None = None, as_of: When = None
+    ) -> Iterator[Json]:
+        """The standing after each step, oldest first."""
+        query = {"agent": agent, "field": field, "as_of": as_of}
+        with self.connection.stream("GET", "/confidence/history", query) as response:
+            yield from map(json.loads, lines_of(response))
+
+    def events(
+        self,
+        *,
+        agent: str | None = None,
+        field: str | None = None,
+        snapshot: bool = False,
+        last_event_id: str | None = None,
+    ) -> Iterator[Json]:
+        """Live steps, without end. `event` says what each is, and `event_id` resumes after it."""
+        query = {"agent": agent, "field": field, "snapshot": snapshot, "last_event_id": last_event_id}
+        return listen(self.connection, query)
+
+    def fields(self) -> list[Json]:
+        return self._many("GET", "/fields")
+
+    def define_field(self, /, name: str, *, like: str | None = None, **terms: float | bool) -> Json:
+        """Change a field's terms, or add a field that is `like` another."""
+        return self._one("PUT", f"/fields/{_part(name)}", {"like": like, "terms": terms})
+
+    def trace(self, subject: str) -> list[Json]:
+        """From an answer's or an asset's id back to the records."""
+        return self._many("GET", f"/audit/trace/{_part(subject)}")
+
+    def dead_letters(self, limit: int = 1000) -> list[Json]:
+        return self._many("GET", "/audit/dead-letters", limit=limit)
+
+    def rebuild(self) -> Json:
+        return self._one("POST", "/audit/rebuild")
+
+    def _one(self, method: str, path: str, body: Any = None, /, **query: Any) -> Json:
+        return dict(self.connection.call(method, path, body, **query))
+
+    def _many(self, method: str, path: str, body: Any = None, /, **query: Any) -> list[Json]:
+        return list(self.connection.call(method, path, body, **query))
+
+
+def _listed(names: str | Iterable[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def _part(name: str) -> str:
+    return quote(name, safe="").replace(".", "%2E")

@@ -1,0 +1,54 @@
+"""Finding the active assets that bear on a question, and setting them out in the practitioners' own words."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fieldlore_infra.vectors import Hit, VectorStore
+from fieldlore_streams.views.history import Row
+from fieldlore_workers.embed import Embedder
+
+RELEVANT = 0.40  # cosine; docs/figures.md has the measurement behind it
+WITHIN_BEST = 0.25  # an asset this far below the best one is about something else
+SHORTLIST = 40
+MOST = 8
+WARNINGS = ("constraint", "negative_example")
+ASKS_FOR_WARNINGS = re.compile(
+    r"\b(avoid|never|not|mistakes?|pitfalls?|forbidden|banned|wrong)\b|n['’]t\b|不得|避免", re.I
+)
+WARNING_BONUS = 0.12  # the embedder barely tells "do" from "don't"
+
+
+@dataclass(frozen=True)
+class Found:
+    assets: list[Row]
+    reason: str
+
+    @property
+    def constraints(self) -> list[Row]:
+        return [asset for asset in self.assets if asset["kind"] == "constraint"]
+
+
+def consult(embedder: Embedder, vectors: VectorStore, question: str, facts: Sequence[str], field: str | None) -> Found:
+    vector = embedder.embed([" ".join([question, *facts])])[0]
+    scope = {"field": [field]} if field else {}
+    hits = vectors.search(vector, where=scope | {"status": ["active"]}, limit=SHORTLIST)
+    if chosen := _choose(hits, bool(ASKS_FOR_WARNINGS.search(question))):
+        return Found(chosen, "approved assets bear on the question")
+    waiting = vectors.search(vector, where=scope | {"status": ["candidate", "disputed"]}, limit=1)
+    if waiting and waiting[0].score >= RELEVANT:
+        return Found([], "no approved asset covers the question, but some that may are awaiting review")
+    return Found([], "no approved asset covers the question")
+
+
+def _choose(hits: list[Hit], warnings_first: bool) -> list[Row]:
+    least = max(RELEVANT, hits[0].score - WITHIN_BEST) if hits else RELEVANT
+    relevant = [hit for hit in hits if hit.score >= least]
+    relevant.sort(key=lambda hit: -hit.score - WARNING_BONUS * (warnings_first and hit.payload["kind"] in WARNINGS))
+    return [hit.payload for hit in relevant[:MOST]]
+
+
+def compose(found: Found) -> str:
+    if not found.assets:
+        return f"I cannot answer: {found.reason}."
+    return "\n\n".join(f"[{number}] {asset['statement']}" for number, asset in enumerate(found.assets, 1))

@@ -1,0 +1,1 @@
+"""Scores from outside: reading, checking and routing them."""
