@@ -11,7 +11,7 @@ from typing import Any, Self
 from urllib.parse import quote
 
 from fieldlore import publishing
-from fieldlore.connection import Connection, FieldloreError, Json, lines_of
+from fieldlore.connection import Connection, FieldloreError, Json, chunks_of, lines_of
 from fieldlore.listening import listen
 
 PathName = str | os.PathLike[str]
@@ -35,7 +35,7 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self.connection.http.close()
+        self.connection.http.clear()
 
     def status(self) -> Json:
         return self._one("GET", "/status")
@@ -120,7 +120,7 @@ class Client:
         """Send a CSV or JSON Lines file of scores."""
         try:
             with Path(path).open("rb") as content:
-                return self._one("POST", "/scores/file", content=iter(lambda: content.read(1 << 20), b""), wait=wait)
+                return self._one("POST", "/scores/file", content=chunks_of(content), wait=wait)
         except OSError as error:
             raise FieldloreError(f"cannot open {path}: {error.strerror}") from None
 

@@ -5,9 +5,10 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
-from typing import Any
+from typing import IO, Any
+from urllib.parse import urlencode
 
-import httpx
+import urllib3
 
 from fieldlore_infra.home import Home
 
@@ -33,39 +34,55 @@ class Connection:
         local = running is not None and self.url == running.url
         if not token and not local:  # this home's token is never sent anywhere else
             raise FieldloreError(f"{self.url} needs a token: set FIELDLORE_TOKEN")
-        self.http = httpx.Client(
-            base_url=f"{self.url}/v1",
-            headers={"Authorization": f"Bearer {token or home.token()}"},
-            timeout=httpx.Timeout(None, connect=10),
-            trust_env=not local,
-            verify=self.url.startswith("https"),  # loading certificates is slow, and plain HTTP has no use for them
-        )
+        self.authorization = {"Authorization": f"Bearer {token or home.token()}"}
+        self.http = urllib3.PoolManager(maxsize=16, retries=False)  # it imports in a fifth of httpx's time
 
     def call(self, method: str, path: str, body: Any = None, /, content: Any = None, **query: Any) -> Any:
         headers = {"Content-Type": "application/octet-stream" if body is None else "application/json"}
         # NaN is let through, so that the server refuses that one row and takes the others.
-        content = content if body is None else json.dumps(body, default=_plain)
-        with self.stream(method, path, content=content, headers=headers, query=query) as response:
+        content = content if body is None else json.dumps(body, default=_plain).encode()
+        with self.stream(method, path, query, content, headers) as response:
             return json.loads(response.read())
 
     @contextmanager
-    def stream(self, method: str, path: str, query: Json, **options: Any) -> Iterator[httpx.Response]:
-        given = {name: value for name, value in query.items() if value is not None}
+    def stream(
+        self,
+        method: str,
+        path: str,
+        query: Json,
+        content: Any = None,
+        headers: dict[str, str] | None = None,
+        silence: float | None = None,
+    ) -> Iterator[urllib3.BaseHTTPResponse]:
+        given = urlencode({name: value for name, value in query.items() if value is not None}, True, errors="replace")
         try:
-            with self.http.stream(method, path, params=given, **options) as response:
-                if not response.is_success:
-                    raise FieldloreError(_detail(response), response.status_code)
+            with self.http.request(
+                method,
+                f"{self.url}/v1{path}?{given}",
+                body=content,
+                headers=self.authorization | (headers or {}),
+                timeout=urllib3.Timeout(connect=30, read=silence),
+                preload_content=False,
+            ) as response:
+                if response.status >= 300:
+                    raise FieldloreError(_detail(response), response.status)
                 yield response
-        except (httpx.TransportError, httpx.InvalidURL) as error:
-            raise FieldloreError(f"no answer from {self.url} ({error}): see `fieldlore status`") from error
+        except urllib3.exceptions.HTTPError as error:
+            cause = error.__cause__ or error
+            raise FieldloreError(f"no answer from {self.url} ({cause}): see `fieldlore status`") from error
 
 
-def lines_of(response: httpx.Response) -> Iterator[bytes]:
-    """Split at line feeds only: httpx would also split at the separators that users' text may hold."""
+def lines_of(response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
+    """Each line as soon as it has arrived."""
     rest = b""
-    for chunk in response.iter_bytes():
+    for chunk in response.stream(None):
         *lines, rest = (rest + chunk).split(b"\n")
         yield from lines
+
+
+def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
+    while chunk := file.read(1 << 20):
+        yield chunk
 
 
 def _plain(value: Any) -> Any:
@@ -73,8 +90,8 @@ def _plain(value: Any) -> Any:
     return value.isoformat() if isinstance(value, date) else value.item() if hasattr(value, "item") else str(value)
 
 
-def _detail(response: httpx.Response) -> str:
+def _detail(response: urllib3.BaseHTTPResponse) -> str:
     try:
         return str(json.loads(response.read())["detail"])
     except (ValueError, KeyError, TypeError):
-        return f"the server answered {response.status_code}: see logs/api.log in its home"
+        return f"the server answered {response.status}: see logs/api.log in its home"

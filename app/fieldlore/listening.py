@@ -15,7 +15,7 @@ def listen(connection: Connection, query: Json) -> Iterator[Json]:
     while True:
         headers = {"Last-Event-ID": last_id} if last_id else {}
         try:
-            with connection.stream("GET", "/events", query, headers=headers, timeout=SILENCE_SECONDS) as response:
+            with connection.stream("GET", "/events", query, headers=headers, silence=SILENCE_SECONDS) as response:
                 frame: dict[bytes, bytes] = {}
                 for line in lines_of(response):
                     name, _, frame[name] = line.partition(b": ")

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from fieldlore.connection import Connection, FieldloreError, Json
+from fieldlore.connection import Connection, FieldloreError, Json, chunks_of
 from fieldlore.limits import FILE_BYTES, too_large
 
 AT_ONCE = 8
@@ -41,7 +41,9 @@ def _send(connection: Connection, file: Path, **options: Any) -> Json:
         if file.stat().st_size > FILE_BYTES:
             return _unsent(path, too_large())
         with file.open("rb") as content:
-            return dict(connection.call("POST", "/records", content=content, path=path, origin=origin, **options))
+            return dict(
+                connection.call("POST", "/records", content=chunks_of(content), path=path, origin=origin, **options)
+            )
     except OSError as error:
         return _unsent(path, f"it cannot be opened: {error.strerror}")
 

@@ -8,32 +8,44 @@ from typing import Any
 import ray
 from ray.exceptions import RayActorError
 
+IDLE_SECONDS = 30  # after which all but one give their memory back
+
 
 class Crew:
     def __init__(self, kind: type, size: int, *arguments: object) -> None:
         # No CPU is reserved: the actors mostly wait for each other, and would otherwise not all start on two cores.
         self.kind: Any = ray.remote(num_cpus=0)(kind)
         self.size, self.arguments = size, arguments
-        self.idle: asyncio.LifoQueue[Any] = asyncio.LifoQueue()
-        for _ in range(size - 1):
-            self.idle.put_nowait(None)  # started when first needed
-        self.first = self._hire()
-        self.idle.put_nowait(self.first)
+        self.places = asyncio.Semaphore(size)
+        self.idle = [self._hire()]  # the others are started when first needed
+        self.dismissal: asyncio.TimerHandle | None = None
 
     async def started(self) -> None:
-        await self.first.__ray_ready__.remote()
+        await self.idle[0].__ray_ready__.remote()
 
     @asynccontextmanager
     async def member(self) -> AsyncIterator[Any]:
-        actor = await self.idle.get() or self._hire()
-        try:
-            yield actor
-        except (RayActorError, TimeoutError):
-            ray.kill(actor)
-            actor = None
-            raise
-        finally:
-            self.idle.put_nowait(actor)
+        async with self.places:
+            actor = self.idle.pop() if self.idle else self._hire()
+            try:
+                yield actor
+            except (RayActorError, TimeoutError):
+                ray.kill(actor)
+                actor = None
+                raise
+            finally:
+                if actor:
+                    self._rest(actor)
+
+    def _rest(self, actor: Any) -> None:
+        self.idle.append(actor)
+        if self.dismissal:
+            self.dismissal.cancel()
+        self.dismissal = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._dismiss)
+
+    def _dismiss(self) -> None:
+        while len(self.idle) > 1:
+            ray.kill(self.idle.pop())
 
     def _hire(self) -> Any:
         return self.kind.remote(*self.arguments)

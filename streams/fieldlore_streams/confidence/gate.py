@@ -47,18 +47,18 @@ def evidence_bound(step: Mapping[str, Any]) -> float:
 def reason_for(step: Mapping[str, Any]) -> str:
     confidence, floor = step["confidence"], step["confidence_floor"]
     if step["shortfall"] == "confidence":
-        return f"confidence {_short(confidence)} is below the floor of {floor:g}"
+        return f"confidence {_under(confidence, floor)} is below the floor of {floor:g}"
     if step["shortfall"] == "efficacy":
-        return f"efficacy {_short(step['efficacy'])} is below the floor of {step['efficacy_floor']:g}"
+        return f"efficacy {_under(step['efficacy'], step['efficacy_floor'])} is below the floor of {step['efficacy_floor']:g}"
     if not step["count"]:
         return "no answer has been scored yet"
     scores = f"{step['count']:,} score{'s' * (step['count'] != 1)}"
-    shown = f"after {scores} the pass rate is shown to be at least {_short(evidence_bound(step))}"
+    shown, bound = f"after {scores} the pass rate is shown to be at least", evidence_bound(step)
     if step["shortfall"] == "evidence":
-        return f"too little evidence: {shown}, and the floor is {floor:g}"
-    return f"confidence {_short(confidence)} meets the floor of {floor:g}, and {shown}"
+        return f"too little evidence: {shown} {_under(bound, floor)}, and the floor is {floor:g}"
+    return f"confidence {confidence:.3f} meets the floor of {floor:g}, and {shown} {bound:.3f}"
 
 
-def _short(share: float) -> str:
-    """Rounded down, so that a figure under its floor never reads as equal to it."""
-    return f"{int(share * 1000 + 1e-9) / 1000:.3f}"
+def _under(share: float, floor: float) -> str:
+    """Rounded so that it never reads as equal to the floor that it misses."""
+    return f"{max(0, min(share, floor - 0.001)):.3f}"

@@ -29,7 +29,7 @@ class Roster:
             self.standings = np.concatenate([self.standings, untried(more * PACK)], dtype=STANDING)
             self.touched = np.pad(self.touched, (0, more))
         self.touched[slots // PACK] = True
-        return np.take(slots, encoded.indices.to_numpy())
+        return np.asarray(slots[encoded.indices.to_numpy()])
 
     def agents_in(self, field: str) -> list[str]:
         ending = f"/{field}"
