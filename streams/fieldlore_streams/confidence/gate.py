@@ -49,7 +49,8 @@ def reason_for(step: Mapping[str, Any]) -> str:
     if step["shortfall"] == "confidence":
         return f"confidence {_under(confidence, floor)} is below the floor of {floor:g}"
     if step["shortfall"] == "efficacy":
-        return f"efficacy {_under(step['efficacy'], step['efficacy_floor'])} is below the floor of {step['efficacy_floor']:g}"
+        needed = step["efficacy_floor"]
+        return f"efficacy {_under(step['efficacy'], needed)} is below the floor of {needed:g}"
     if not step["count"]:
         return "no answer has been scored yet"
     scores = f"{step['count']:,} score{'s' * (step['count'] != 1)}"
