@@ -1,0 +1,1 @@
+"""Figures measured against peers. Run with `infra/just bench`."""

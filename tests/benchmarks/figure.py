@@ -1,0 +1,19 @@
+"""What a benchmark reports."""
+
+import sys
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`peer` is the same measure for what we compare with. A figure with no `target` is only reported."""
+
+    name: str
+    value: float
+    peer: float | None = None
+    target: str | None = None
+    met: bool | None = None
+
+
+def progress(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
