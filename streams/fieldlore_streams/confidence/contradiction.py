@@ -20,8 +20,7 @@ def severity(a: Claim, b: Claim) -> float:
         return 0.0
     if a.interval and b.interval:
         return _distance(a.interval, b.interval)
-    ours, theirs = set(a.terms), set(b.terms)
-    return 0.0 if ours <= theirs or theirs <= ours else _DIFFERENT
+    return 0.0 if _one_name(a, b) else _DIFFERENT
 
 
 def restates(a: Claim, b: Claim) -> bool:
@@ -30,7 +29,14 @@ def restates(a: Claim, b: Claim) -> bool:
 
 
 def _comparable(a: Claim, b: Claim) -> bool:
-    return (a.subject_id, a.sort, a.dimension) == (b.subject_id, b.sort, b.dimension)
+    alike = (a.subject_id, a.sort, a.dimension) == (b.subject_id, b.sort, b.dimension)
+    return alike and (a.sort != "quantity" or _one_name(a, b))
+
+
+def _one_name(a: Claim, b: Claim) -> bool:
+    """Whether one's terms only spell out the other's: "20" and "20 connections", "Einstein" and "Albert Einstein"."""
+    ours, theirs = set(a.terms), set(b.terms)
+    return ours <= theirs or theirs <= ours
 
 
 def _hold_together(ours: list[Condition], theirs: list[Condition]) -> bool:
