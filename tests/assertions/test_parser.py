@@ -52,6 +52,7 @@ def test_answers_that_cannot_both_be_true_contradict(first, second):
         ("Merge sort runs in O(n log n).", "Merge sort is O(log(n)*n)."),
         ("Merge sort runs in O(n*log2 n).", r"Merge sort is $O(3n \log n + n)$."),
         ("Merge sort takes O(n log n) time.", "Merge sort takes O(n) space."),
+        ("Merge sort takes O(n log n) time.", "Merge sort's memory use is O(n)."),
         ("Tree search is O(h).", "Tree search is O(log n)."),
         ("Quicksort is O(n^2) in the worst case.", "Quicksort is O(n log n) on average."),
         ("On Linux, the timeout is 30 s.", "On Windows, the timeout is 60 s."),
@@ -102,6 +103,7 @@ def test_a_wrong_calculation_comes_with_the_right_result(answer, disproof):
 @pytest.mark.parametrize(
     "answer",
     [
+        "365 * 24 * 3600 = 31.5 million",
         *("17 * 23 = 391", "1/3 = 0.33", "2/3 = 0.66", "7 / 2 = 3", "2**10 = 1024", "5 ^ 3 = 6", "sqrt(2) = 1.414"),
         *("0.1 + 0.2 = 0.30000000000000004", "17/20 = 85%", "17/20 * 100 = 85%", "2 + 3 = 5 * 2 = 10", "5! = 120"),
         *(
@@ -120,6 +122,7 @@ def test_a_right_or_rounded_calculation_stands(answer):
 @pytest.mark.parametrize(
     "answer",
     [
+        *("The timeout is 1h30m.", "Sorting is O(log n^2)."),
         *("Is the timeout 30 s?", "The timeout might be 30 s.", "```\n17 * 23 = 381\n```", "It takes 5 s.", "x = 5"),
         *("The answer is 42.", "x + 2 * 3 = 10", "2x + 3 = 7", "In binary, 1 + 1 = 10.", "7 + 8 = 3 (mod 12)"),
         *("You wrote 17 * 23 = 381.", "If 2 + 2 = 5, anything follows.", "5 * 12 = 1 hour", "100 + 10% = 110"),
@@ -128,6 +131,10 @@ def test_a_right_or_rounded_calculation_stands(answer):
 )
 def test_questions_hedges_code_and_fragments_assert_nothing(answer):
     assert parse(answer) == []
+
+
+def test_a_unit_with_two_sizes_is_never_disproved():
+    assert {each.disproved for each in parse("1 kb is 125 bytes. 1 calorie is 4184 J.")} == {False}
 
 
 def test_a_premise_is_marked_as_one():

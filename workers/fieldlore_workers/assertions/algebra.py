@@ -39,8 +39,8 @@ def _in_python(text: str) -> str:
     """Writes out what mathematics leaves unsaid: "2n log n" is "2*n*log(n)"."""
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ]+", lambda found: "^" + found[0].translate(_SUPERSCRIPTS), text.lower())
     text = re.sub(r"log\^(\d) ?\(?([a-z])\b(?:(?<=\(.)\))?", r"(log(\2))^\1", text.translate(_SIGNS))
-    if "log*" in text:
-        raise ValueError("The iterated logarithm is no product.")
+    if re.search(r"log\*|log ?[a-z] ?\^", text):
+        raise ValueError("An iterated logarithm, or one that reads two ways.")
     source, unclosed, previous = "", 0, ""
     for token in _TOKEN.findall(re.sub(r"\b([a-z]|\d+)!", r"factorial(\1)", text)):
         token = "log" if token.startswith(("log", "lg", "ln")) else {"√": "sqrt", "^": "**"}.get(token, token)

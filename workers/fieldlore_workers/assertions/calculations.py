@@ -30,6 +30,9 @@ _RIGHT = re.compile(rf"(about |approximately |roughly |around |~)?({_MATHEMATICS
 _OPERATION = re.compile(r"[\d)] ?[+*×÷·^]|[\d)] [-/] |% of|√|sqrt|\d[!²³]")
 _BOUND = re.compile(r"(?:in )?([OΘΩ])\((.+)\)")
 _APPROXIMATE = 0.2
+_ROUND = 0.05
+# Bits or bytes, and the physicist's calorie or the cook's.
+_TWO_SIZES = re.compile(r"(?<![a-z])(?:[kmg]b|calories?)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +87,8 @@ def _excusable(left: str, right: str, truth: Expression, stated: Expression, *, 
     # "17/20 × 100 = 85%", and running sums such as "2 + 3 = 5 × 2 = 10", are loose but not wrong.
     readings = [(stated, last_place(first[1]) / (100 if first[2] else 1))] if first[0] == right else []
     readings.append((_value(first[0].rstrip("% ")), last_place(first[1])))
+    if (zeros := re.fullmatch(r"\$?\d*[1-9](0{3,})", right)) and abs(truth - stated) <= _ROUND * abs(truth):
+        return bool(2 * abs(truth - stated) <= 10 ** len(zeros[1]))
     rounded = not truth.is_Integer
     return any(
         said is not None and (said == truth or (rounded and abs(truth - said) < max(0.999 * step, abs(truth) / 10**12)))
@@ -96,6 +101,8 @@ def _shown(number: Expression) -> str:
 
 
 def _conversion(before: str, sign: str, after: str) -> Calculation | None:
+    if _TWO_SIZES.search(f"{before} {after}"):
+        return None
     given, stated = quantity(before), quantity(f"about {after}" if sign == "≈" else after)
     written = re.fullmatch(rf"(?:about )?-?{NUMBER} ?(\S+)", stated.said) if stated else None
     if not given or not stated or not written or given.rest or stated.rest or given.dimension != stated.dimension:

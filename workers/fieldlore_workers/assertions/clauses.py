@@ -10,9 +10,10 @@ from fieldlore_workers.extract.sentences import sentences
 from fieldlore_workers.read.outline import outline
 
 _LONGEST_SENTENCE = 400
-# Markdown would take the stars of 2*3*4 for emphasis, and leave 234.
+# Markdown would take the stars of 2*3*4 for emphasis, and leave 234. And "5!" would end a sentence.
 _MATHEMATICS = [
-    (r"(?<=\d)! (?=[-+*/×=≈])", "!"),
+    (r"(?<=\d)! = ", "! equals "),
+    (r"(?<=\d)! (?=[-+*/×≈])", "!"),
     (r"(?<=[\d)])\*\*(?=[\d(])|(?<=\b[a-z])\*\*(?=\d)|(?<=\d)\*\*(?=[a-z]\b)", "^"),
     (r"(?<=[\w)])(?<!log)\*(?=[\w(])|\\times\b|\\cdot\b", "×"),
     (r"\\[()\[\]]|\$\$|\\(?=log|sqrt)", ""),

@@ -58,6 +58,8 @@ def quantity(phrase: str) -> Quantity | None:
     if _NOT_A_NOUN.match(written) and not (written == "in" and end == len(phrase)):
         written, end = "", found.start("unit")
     measure, counted = _measure(written, found["money"])
+    if re.search(r"\d|^(?:half|quarters?|dozen)$", counted):
+        return None
     first = unit(found["low_unit"]) if found["low_unit"] else measure
     beyond = _OR_BEYOND.match(phrase, end := len(phrase[:end].rstrip()))
     rest = phrase[beyond.end() if beyond else end :]

@@ -18,7 +18,7 @@ _VERBS = (
 _MEASURED = re.compile(
     rf"(?P<subject>.+?)(?: {_BE}(?: set to| equal to)?| (?P<default>defaults) to| (?P<cap>(?:must|should) not exceed)"
     rf"| (?P<verb>(?:{_VERBS})(?: (?:at|after|for|in|on|every))?(?: port)?)"
-    rf"| {_BE} (?P<done>\w+ed|kept) (?:to|at|for|after|every)) (?P<value>(?:{BOUND}|[-$€£.\d]|between|from|exactly|only"
+    rf"| {_BE} (?P<done>\w+ed|kept)(?: (?:to|at|for|after|every))?) (?P<value>(?:{BOUND}|[-$€£.\d]|between|from|exactly|only"
     r"|just|an? |half|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twe|thir|fif|forty).*)"
 )
 _SET = re.compile(
@@ -30,7 +30,7 @@ _USE = re.compile(rf"{_ADVICE}use (?P<subject>an? .+?) of (?P<value>.+)", re.IGN
 _DOSE = re.compile(rf"{_ADVICE}(?:take|give|administer) (?P<value>.+?) of (?P<subject>\S+)(?P<rest>.*)", re.IGNORECASE)
 _COST_WORDS = re.compile(
     rf"\b(?:{_BE}|runs? in|takes?|has|have|needs?|requires?|uses?|costs?|(?:time|space|memory)(?: complexity)?"
-    r"|complexity|running|runtime|extra|auxiliary|additional)\b|:",
+    r"|complexity|usage|running|runtime|extra|auxiliary|additional)\b|:",
     re.IGNORECASE,
 )
 _CASE = re.compile(r"(?:\b(?:in the|on) )?\b(worst|best|average|amorti[sz]ed|expected)\b(?:[- ]case)?", re.IGNORECASE)
@@ -85,9 +85,9 @@ def _complexity(clause: str) -> Statement | None:
     before, after = (_CASE.sub("", part) for part in (clause[: found.start()], clause[found.end() :]))
     if not _COST_WORDS.search(before):
         return None
-    spatial = re.search(r"\b(?:space|memory) (?:complexity|usage)", before, re.I) or re.search(
-        r"space|memory", after + found[0]
-    )
+    spatial = re.search(
+        r"\b(?:space|memory) (?:complexity|usage|use|cost|requirement|needed)", before, re.I
+    ) or re.search(r"space|memory", after + found[0])
     words = " ".join(_COST_WORDS.sub("", before).split())
     subject = re.sub(r"^(?:the )?(?:of|for) |(?: (?:an?|of|in))+$", "", words, flags=re.IGNORECASE)
     cases = [f"{case.lower()} case" for case in _CASE.findall(clause)]
@@ -133,7 +133,7 @@ def _property(clause: str) -> Statement | None:
     subject, denied, verb = found["subject"], bool(found["no"]), found.groupdict().get("verb", "")
     if not verb and _ONE_OF_A_KIND.search(subject) and _is_a_name(subject, value):
         return _stated("choice", subject, "", f"not {value}" if denied else value, *conditions)
-    if len(stems(value)) > 4:
+    if len(stems(value)) > 4 or value[:1].isdigit():
         return None
     answer = "yes" if denied == (value in _OPPOSITES) else "no"
     return _stated("stance", subject, f"{verb} {_OPPOSITES.get(value, value)}".strip(), answer, *conditions)

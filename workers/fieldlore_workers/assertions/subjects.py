@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from fieldlore_workers.embed import Embedder
 
 _ALIKE_WORDS = 0.7
-_ALIKE_PHRASES = 0.8
+_ALIKE_PHRASES = 0.85
 _ALIKE_SPELLING = 0.6
 _MOST_WORDS = 12
 _MOST_CANDIDATES = 5
