@@ -28,7 +28,7 @@ _POINTERS = re.compile(
 )
 _GENERIC = re.compile(
     r"(?:(?:answer|result|total|sum|value|output|number|final|correct|time|space|complexity|overall|default|solution"
-    r"|algorithm|function|code|average|maximum|minimum|difference|product|limit|takes|[a-z])(?: |$))*"
+    r"|algorithm|function|code|average|maximum|minimum|difference|product|limit|takes|[a-z]|\d+|[^\w ])(?: |$))*"
 )
 _OTHER_ARITHMETIC = re.compile(
     r"\b(?:mod|modulo|modular|binary|base|hex|hexadecimal|octal|overflows?|wraps?|bitwise|xor|boolean|strings?)\b", re.I

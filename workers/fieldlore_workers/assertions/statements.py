@@ -18,7 +18,8 @@ _VERBS = (
 _MEASURED = re.compile(
     rf"(?P<subject>.+?)(?: {_BE}(?: set to| equal to)?| (?P<default>defaults) to| (?P<cap>(?:must|should) not exceed)"
     rf"| (?P<verb>(?:{_VERBS})(?: (?:at|after|for|in|on|every))?(?: port)?)"
-    rf"| {_BE} (?P<done>\w+ed|kept)(?: (?:to|at|for|after|every))?) (?P<value>(?:{BOUND}|[-$€£.\d]|between|from|exactly|only"
+    rf"| {_BE} (?P<done>\w+ed|kept)(?: (?:to|at|for|after|every))?)"
+    rf" (?P<value>(?:{BOUND}|[-$€£.\d]|between|from|exactly|only"
     r"|just|an? |half|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twe|thir|fif|forty).*)"
 )
 _SET = re.compile(
