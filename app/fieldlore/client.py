@@ -147,6 +147,34 @@ class Client:
         query = {"agent": agent, "field": field, "snapshot": snapshot, "last_event_id": last_event_id}
         return listen(self.connection, query)
 
+    def alerts(self, *, agent: str | None = None, field: str | None = None, limit: int = 1000) -> list[Json]:
+        return self._many("GET", "/alerts", agent=agent, field=field, limit=limit)
+
+    def report_engagement(
+        self, work: Mapping[str, float], *, baseline: Mapping[str, float], agent: str, field: str, id: str | None = None
+    ) -> Json:
+        """Counts of `views`, `comments`, `likes`, `shares`, `saves` and `purchases`, for a work and a human's."""
+        return self._one(
+            "POST", "/engagement", {"id": id, "agent": agent, "field": field, "work": work, "baseline": baseline}
+        )
+
+    def check_answer(self, /, text: str = "", *, agent: str, field: str, wait: bool = False, **more: Any) -> Json:
+        """Look for contradictions. Also takes ready-made `assertions`, a `conversation`, a `pass_rate` and an `id`."""
+        return self._one("POST", "/assertions", {"text": text, "agent": agent, "field": field, **more}, wait=wait)
+
+    def report_result(self, /, text: str = "", *, field: str, wait: bool = False, **more: Any) -> Json:
+        """Report what a test has shown. Also takes ready-made `assertions` and an `id`."""
+        return self._one("POST", "/results", {"text": text, "field": field, **more}, wait=wait)
+
+    def assertions(self, *, agent: str | None = None, field: str | None = None, limit: int = 1000) -> list[Json]:
+        return self._many("GET", "/assertions", agent=agent, field=field, limit=limit)
+
+    def contradictions(self, *, agent: str | None = None, field: str | None = None, limit: int = 1000) -> list[Json]:
+        return self._many("GET", "/contradictions", agent=agent, field=field, limit=limit)
+
+    def corrections(self, *, agent: str | None = None, field: str | None = None, limit: int = 1000) -> list[Json]:
+        return self._many("GET", "/corrections", agent=agent, field=field, limit=limit)
+
     def fields(self) -> list[Json]:
         return self._many("GET", "/fields")
 

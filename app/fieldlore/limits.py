@@ -1,7 +1,8 @@
 """Limits that the client and the API both enforce."""
 
 FILE_BYTES = 500_000_000
+BODY_BYTES = 64_000_000  # any other request, which is read whole
 
 
-def too_large() -> str:
-    return f"the file is over the limit of {FILE_BYTES // 10**6} MB: split it, and send the parts"
+def too_large(most: int = FILE_BYTES) -> str:
+    return f"it is over the limit of {most // 10**6} MB: split it, and send the parts"

@@ -8,6 +8,7 @@ from aiokafka.helpers import create_ssl_context
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from fieldlore_infra.settings import Settings
+from fieldlore_schemas.events.pipeline import LETTER_BYTES
 from fieldlore_schemas.topics import TOPICS, Topic
 
 MESSAGE_BYTES = 15 << 20
@@ -62,7 +63,10 @@ async def create_topics(settings: Settings) -> int:
 
 def _new(name: str, topic: Topic, partitions: int, replication: int) -> NewTopic:
     policy = COMPACTED if topic.role == "changelog" else KEPT
-    limits = {"max.message.bytes": str(16 << 20), "min.insync.replicas": str(min(2, replication))}
+    limits = {
+        "max.message.bytes": str(LETTER_BYTES if topic.role == "intake" else 16 << 20),
+        "min.insync.replicas": str(min(2, replication)),
+    }
     return NewTopic(name, partitions, replication, topic_configs=policy | limits)
 
 

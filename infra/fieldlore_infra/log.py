@@ -3,10 +3,12 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, Self
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, RecordsToDelete
+from aiokafka.errors import IllegalStateError, KafkaError
 
 from fieldlore_infra.batches import Batch
 from fieldlore_infra.kafka_client import MESSAGE_BYTES, LogUnavailable, connection, create_topics, topic_name
@@ -37,15 +39,16 @@ class Log:
             max_request_size=MESSAGE_BYTES,
         )
         self.scout = self.consumer()
+        self.admin = AIOKafkaAdminClient(**connection(settings))
 
     @classmethod
     async def connect(cls, settings: Settings) -> Self:
         log = cls(settings, await create_topics(settings))
-        await asyncio.gather(log.producer.start(), log.scout.start())
+        await asyncio.gather(log.producer.start(), log.scout.start(), log.admin.start())
         return log
 
     async def close(self) -> None:
-        await asyncio.gather(self.producer.stop(), self.scout.stop())
+        await asyncio.gather(self.producer.stop(), self.scout.stop(), self.admin.close())
 
     def places(self, *topics: Topic) -> list[Place]:
         return [(topic, partition) for topic in topics for partition in range(self.partitions)]
@@ -111,8 +114,30 @@ class Log:
 
     def group(self, name: str, *topics: Topic) -> AIOKafkaConsumer:
         """A consumer that shares the topics with others of its name, and takes over from a dead one in seconds."""
-        timing = {"session_timeout_ms": 6000, "heartbeat_interval_ms": 500}
+        timing = {"session_timeout_ms": 6000, "heartbeat_interval_ms": 500, "max_poll_interval_ms": 86_400_000}
         return self.consumer(*topics, group_id=f"{self.settings.topic_prefix}-{name}", **timing)
+
+    async def start_from_now(self, name: str, *topics: Topic) -> None:
+        """Put a group that has never read these topics at their ends."""
+        async with self.group(name) as consumer:
+            ends = await self.ends(*topics)
+            consumer.assign([self.address(place) for place in ends])
+            await self.commit(
+                consumer, {at: end for at, end in ends.items() if await consumer.committed(self.address(at)) is None}
+            )
+
+    async def commit(self, consumer: AIOKafkaConsumer, positions: Positions) -> bool:
+        """One that fails, in a rebalance or an outage, only means that work may be done again."""
+        try:
+            await consumer.commit({self.address(place): position for place, position in positions.items()})
+        except (KafkaError, IllegalStateError):
+            return False
+        return True
+
+    async def trim(self, place: Place, position: int) -> None:
+        """Delete the messages before a position. If that fails, the next trim takes them."""
+        with suppress(KafkaError):
+            await self.admin.delete_records({self.address(place): RecordsToDelete(position)})
 
     @asynccontextmanager
     async def follow(self, positions: Positions) -> AsyncIterator[AIOKafkaConsumer]:

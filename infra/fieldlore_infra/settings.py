@@ -1,12 +1,29 @@
 """Settings: `FIELDLORE_*` variables first, then `fieldlore.toml` in the home."""
 
+import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, Secret, SecretStr
+from pydantic_settings import (
+    BaseSettings,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    TomlConfigSettingsSource,
+)
 
 from fieldlore_infra.home import Home
+
+
+def _listed(urls: object) -> object:
+    return urls.split() if isinstance(urls, str) else urls
+
+
+def _signing_secret(secret: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"whsec_([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2,3}=*)?", secret.get_secret_value()):
+        raise ValueError("give whsec_ and then at least 24 random bytes in base64")
+    return secret
 
 
 class Settings(BaseSettings):
@@ -37,6 +54,9 @@ class Settings(BaseSettings):
     qdrant_url: str | None = None
     qdrant_api_key: SecretStr | None = None
     blobs_url: str | None = None
+    webhooks: Annotated[list[Secret[HttpUrl]], NoDecode, BeforeValidator(_listed)] = []
+    webhook_secret: Annotated[SecretStr, AfterValidator(_signing_secret)] | None = None
+    silent_after: float = Field(3600, gt=0)
     java: Path | None = None
 
     @classmethod

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from fieldlore_schemas.columns import Columns
-from fieldlore_schemas.envelope import Event
+from fieldlore_schemas.envelope import Event, Record
 from fieldlore_schemas.schema import Version, shipped
 from fieldlore_schemas.topics import EVENTS, Topic
 
@@ -58,7 +58,7 @@ class Codec:
         self.parsed = {header: fastavro.parse_schema(version.schema) for header, version in self.versions.items()}
         self.texts = {header: json.dumps(version.schema) for header, version in self.versions.items()}
 
-    def encode(self, output: Event | Columns) -> list[bytes]:
+    def encode(self, output: Record | Columns) -> list[bytes]:
         """A message for each event."""
         if isinstance(output, Columns):
             header = self.latest[output.type.__name__]
@@ -80,6 +80,22 @@ class Codec:
             else:
                 yield from (self._one(topic, int(at), message) for at, message in zip(places, alike, strict=True))
 
+    def submission(self, topic: Topic, message: bytes) -> Any:
+        """The unchecked fields of a message from an outside producer. Raises ValueError if it has none."""
+        version = self.versions.get(message[:HEADER])
+        if not (version and topic.submission and version.name == topic.submission.__name__):
+            raise ValueError("it is neither a JSON object, nor Avro under this topic's schema in Confluent's format")
+        return self._fields(message)
+
+    def _fields(self, message: bytes) -> Any:
+        writer = message[:HEADER]
+        name = self.versions[writer].name
+        reader = None if writer == self.latest[name] else self.parsed[self.latest[name]]
+        try:
+            return fastavro.schemaless_reader(io.BytesIO(message[HEADER:]), self.parsed[writer], reader)
+        except Exception as error:  # fastavro raises whatever the bytes happen to trip
+            raise ValueError(f"it is not a valid Avro {name} ({type(error).__name__})") from None
+
     def _one(self, topic: Topic, offset: int, message: bytes) -> Decoded:
         version = self.versions.get(message[:HEADER])
         if version is None:
@@ -92,16 +108,10 @@ class Codec:
         return decoded
 
     def _read(self, offset: int, message: bytes) -> One | Undecodable:
-        writer = message[:HEADER]
-        name = self.versions[writer].name
-        reader = None if writer == self.latest[name] else self.parsed[self.latest[name]]
         try:
-            fields: Any = fastavro.schemaless_reader(io.BytesIO(message[HEADER:]), self.parsed[writer], reader)
-            return One(offset, EVENTS[name].model_validate(fields))
-        except ValidationError as invalid:
-            return Undecodable(offset, message, explain(invalid))
-        except Exception as error:  # fastavro raises whatever the bytes happen to trip
-            return Undecodable(offset, message, f"it is not a valid Avro {name} ({type(error).__name__})")
+            return One(offset, EVENTS[self.versions[message[:HEADER]].name].model_validate(self._fields(message)))
+        except ValueError as error:
+            return Undecodable(offset, message, explain(error) if isinstance(error, ValidationError) else str(error))
 
     def _run(self, event: type[Event], offsets: Offsets, messages: list[bytes]) -> Iterator[Decoded]:
         """Decode at once, and halve a run that fails until the bad messages stand alone."""

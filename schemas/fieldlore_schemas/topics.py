@@ -4,8 +4,24 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fieldlore_schemas.envelope import Event
-from fieldlore_schemas.events.confidence import ConfidenceStepped, FieldDefined, GateChanged, ScoreGiven
+from fieldlore_schemas.envelope import Event, Record
+from fieldlore_schemas.events.assertions import (
+    AnswerParsed,
+    ContradictionFound,
+    ResultOverturned,
+    ResultParsed,
+    SubjectNamed,
+    WordsSubmitted,
+)
+from fieldlore_schemas.events.confidence import (
+    ConfidenceStepped,
+    Drifted,
+    EngagementReported,
+    FellSilent,
+    FieldDefined,
+    GateChanged,
+    ScoreGiven,
+)
 from fieldlore_schemas.events.interactions import QuestionAnswered
 from fieldlore_schemas.events.library import AssetChanged, ReviewDecided
 from fieldlore_schemas.events.pipeline import DeadLetter, Folded, RefoldRequested, Refused
@@ -16,6 +32,7 @@ from fieldlore_schemas.events.records import (
     RecordPublished,
     RecordSettled,
 )
+from fieldlore_schemas.submissions import ScoreSubmitted
 
 
 @dataclass(frozen=True)
@@ -28,23 +45,36 @@ class Topic:
     name: str
     role: Literal["fact", "derived", "changelog", "intake"] = field(compare=False)
     events: tuple[type[Event], ...] = field(default=(), compare=False, repr=False)
+    submission: type[Record] | None = field(default=None, compare=False, repr=False)
 
 
 RECORDS = Topic("records", "fact", (RecordPublished,))
 LIBRARY = Topic("library", "fact", (PassageExtracted, RecordExtracted, RecordFailed, ReviewDecided, RefoldRequested))
-SCORES = Topic("scores", "fact", (ScoreGiven, FieldDefined, RefoldRequested))
+SCORES = Topic(
+    "scores", "fact", (ScoreGiven, EngagementReported, AnswerParsed, ResultParsed, FieldDefined, RefoldRequested)
+)
+WORDS = Topic("words", "fact", (WordsSubmitted,))
+SUBJECTS = Topic("subjects", "fact", (SubjectNamed,))
+ALERTS = Topic("alerts", "fact", (FellSilent,))
 INTERACTIONS = Topic("interactions", "fact", (QuestionAnswered,))
 DEAD_LETTERS = Topic("dead-letters", "fact", (DeadLetter,))
 ASSETS = Topic("assets", "derived", (AssetChanged, RecordSettled, Refused, Folded))
-CONFIDENCE = Topic("confidence", "derived", (ConfidenceStepped, GateChanged, Refused, Folded))
+CONFIDENCE = Topic(
+    "confidence",
+    "derived",
+    (ConfidenceStepped, GateChanged, Drifted, ContradictionFound, ResultOverturned, Refused, Folded),
+)
 LIBRARY_STATE = Topic("library-state", "changelog")
 CONFIDENCE_STATE = Topic("confidence-state", "changelog")
+SCORE_INTAKE = Topic("score-intake", "intake", submission=ScoreSubmitted)
 
-FACTS = (RECORDS, LIBRARY, SCORES, INTERACTIONS, DEAD_LETTERS)
+INTAKE = (SCORE_INTAKE,)
+FACTS = (RECORDS, LIBRARY, SCORES, WORDS, SUBJECTS, ALERTS, INTERACTIONS, DEAD_LETTERS)
 SOURCE_OF = {ASSETS: LIBRARY, CONFIDENCE: SCORES}
 PERMANENT = (*FACTS, *SOURCE_OF)
-TOPICS = (*PERMANENT, LIBRARY_STATE, CONFIDENCE_STATE)
+TOPICS = (*PERMANENT, *INTAKE, LIBRARY_STATE, CONFIDENCE_STATE)
 EVENTS = {event.__name__: event for topic in TOPICS for event in topic.events}
+SCHEMAS: dict[str, type[Record]] = {**EVENTS, **{t.submission.__name__: t.submission for t in INTAKE if t.submission}}
 
 Place = tuple[Topic, int]
 Positions = dict[Place, int]  # for each partition, the offset of the first message not yet covered

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fieldlore_schemas.codec import Codec
 from fieldlore_schemas.schema import FOLDER, Version, generate, shipped
-from fieldlore_schemas.topics import EVENTS
+from fieldlore_schemas.topics import SCHEMAS
 from tests.schemas.examples import example
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -13,7 +13,7 @@ SAMPLES = Path(__file__).with_name("samples")
 if __name__ == "__main__":
     versions = list(shipped())
     latest = {version.name: version.schema for version in versions}
-    for name, event in EVENTS.items():
+    for name, event in SCHEMAS.items():
         if latest.get(name) != generate(event):
             versions.append(Version(len(versions) + 1, name, generate(event)))
             stem = f"{len(versions):04}.{name}"

@@ -12,7 +12,7 @@ from fieldlore_schemas.columns import Columns, as_dicts
 from fieldlore_schemas.events.confidence import ScoreGiven
 from fieldlore_schemas.events.records import PassageExtracted
 from fieldlore_schemas.schema import Version, generate, shipped
-from fieldlore_schemas.topics import EVENTS, LIBRARY, SCORES, TOPICS
+from fieldlore_schemas.topics import EVENTS, LIBRARY, SCHEMAS, SCORES, TOPICS
 from tests.schemas.examples import example
 from tests.schemas.record import SAMPLES
 
@@ -25,7 +25,7 @@ def decode(topic, messages, codec=CODEC):
 
 
 def topic_of(event):
-    return next(topic for topic in TOPICS if event in topic.events)
+    return next(topic for topic in TOPICS if event in (*topic.events, topic.submission))
 
 
 def flat(decoded):
@@ -36,16 +36,20 @@ def flat(decoded):
             yield each.offset, each.event if isinstance(each, One) else each.reason
 
 
-@pytest.mark.parametrize("name", EVENTS)
+@pytest.mark.parametrize("name", SCHEMAS)
 def test_the_latest_stored_schema_is_the_one_that_the_type_gives(name):
     latest = {version.name: version.schema for version in shipped()}
-    assert latest.get(name) == generate(EVENTS[name]), "run `infra/just schemas`"
+    assert latest.get(name) == generate(SCHEMAS[name]), "run `infra/just schemas`"
 
 
 @pytest.mark.parametrize("version", shipped(), ids=lambda version: f"{version.id}.{version.name}")
 def test_the_stored_bytes_of_every_version_still_decode(version):
     stored = (SAMPLES / f"{version.id:04}.{version.name}.bin").read_bytes()
-    (decoded,) = decode(topic_of(EVENTS[version.name]), [stored])
+    topic = topic_of(SCHEMAS[version.name])
+    if topic.submission:
+        assert topic.submission(**CODEC.submission(topic, stored)).field == "naïve 样本"
+        return
+    (decoded,) = decode(topic, [stored])
     assert not isinstance(decoded, Undecodable), decoded.reason
     assert (decoded.event.id if isinstance(decoded, One) else decoded.columns.rows["id"][0].as_py()) == "naïve 样本"
 

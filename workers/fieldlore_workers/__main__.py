@@ -12,11 +12,12 @@ from fieldlore_infra.settings import Settings
 async def serve(home: Home, settings: Settings) -> None:
     from fieldlore_workers.dispatch import Dispatch
     from fieldlore_workers.distillery import Distillery  # imports Ray, which must be configured first
+    from fieldlore_workers.hearing import Hearing
 
     log = await Log.connect(settings)
     distillery = Distillery(log, Blobs.of(home, settings))
     await distillery.started()
-    await Dispatch(log, distillery.distil).run(lambda: home.mark_ready("ray"))
+    await asyncio.gather(Hearing(log).run(), Dispatch(log, distillery.distil).run(lambda: home.mark_ready("ray")))
 
 
 def main() -> None:

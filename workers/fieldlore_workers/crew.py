@@ -8,16 +8,16 @@ from typing import Any
 import ray
 from ray.exceptions import RayActorError
 
-IDLE_SECONDS = 30  # after which all but one give their memory back
+IDLE_SECONDS = 120  # after which all but those kept give their memory back
 
 
 class Crew:
-    def __init__(self, kind: type, size: int, *arguments: object) -> None:
+    def __init__(self, kind: type, size: int, *arguments: object, keep: int = 1) -> None:
         # No CPU is reserved: the actors mostly wait for each other, and would otherwise not all start on two cores.
         self.kind: Any = ray.remote(num_cpus=0)(kind)
-        self.size, self.arguments = size, arguments
+        self.size, self.arguments, self.keep = size, arguments, keep
         self.places = asyncio.Semaphore(size)
-        self.idle = [self._hire()]  # the others are started when first needed
+        self.idle = [self._hire() for _ in range(keep)]  # the others are started when first needed
         self.dismissal: asyncio.TimerHandle | None = None
 
     async def started(self) -> None:
@@ -44,7 +44,7 @@ class Crew:
         self.dismissal = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._dismiss)
 
     def _dismiss(self) -> None:
-        while len(self.idle) > 1:
+        while len(self.idle) > self.keep:
             ray.kill(self.idle.pop())
 
     def _hire(self) -> Any:

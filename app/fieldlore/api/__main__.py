@@ -13,11 +13,15 @@ import uvloop
 
 from fieldlore.api.app import create_app
 from fieldlore.api.confidence import seed_fields
+from fieldlore.api.intake import take_in
 from fieldlore.api.system import System
+from fieldlore.monitoring.silence import watch_for_silence
+from fieldlore.monitoring.webhooks import Webhooks
 from fieldlore_infra.blobs import Blobs
 from fieldlore_infra.home import Home
 from fieldlore_infra.log import Log
 from fieldlore_infra.settings import Settings
+from fieldlore_schemas.topics import INTAKE
 from fieldlore_streams.views.live import LiveViews
 from fieldlore_workers.embed import Embedder
 
@@ -45,6 +49,7 @@ async def serve(home: Home, settings: Settings) -> None:
     system = System(home, log, LiveViews(home, log, spawn), Blobs.of(home, settings), Embedder())
     await system.views.start()
     await seed_fields(system)
+    await _start_background_work(system)
     config = uvicorn.Config(
         create_app(system), settings.host, settings.port or 0, access_log=False, timeout_graceful_shutdown=1
     )
@@ -53,6 +58,16 @@ async def serve(home: Home, settings: Settings) -> None:
     gc.freeze()
     gc.set_threshold(200_000)
     await server.serve()
+
+
+async def _start_background_work(system: System) -> None:
+    for topic in INTAKE:
+        spawn(take_in(system, topic))
+    for url in system.log.settings.webhooks:
+        webhooks = Webhooks(system.log, str(url.get_secret_value()))
+        await webhooks.enrol()
+        spawn(webhooks.run())
+    spawn(watch_for_silence(system))
 
 
 async def _announce(home: Home, server: uvicorn.Server) -> None:

@@ -8,23 +8,38 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
 
-from fieldlore.api import answers, audit, confidence, events, health, library, records, registry, scores
+from fieldlore.api import (
+    answers,
+    assertions,
+    audit,
+    confidence,
+    events,
+    health,
+    library,
+    otlp,
+    records,
+    registry,
+    scores,
+)
 from fieldlore.api.access import Access
 from fieldlore.api.system import System
+from fieldlore.api.uploads import Bounded
 from fieldlore_infra.kafka_client import LogUnavailable
 
-OPERATIONS = (health, records, library, answers, scores, confidence, events, audit)
+OPERATIONS = (health, records, library, answers, scores, otlp, assertions, confidence, events, audit)
 
 
 def create_app(system: System) -> FastAPI:
     # The interactive documentation pages would load scripts from a CDN.
     app = FastAPI(title="fieldlore", version=version("fieldlore"), docs_url=None, redoc_url=None)
     app.state.system = system
+    app.add_middleware(Bounded)
     app.add_middleware(Access, token=system.home.token())
     for module in OPERATIONS:
         app.include_router(module.router, prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])
     if not system.log.settings.registry_url:
         app.include_router(registry.router)
+    app.get("/metrics", include_in_schema=False)(health.metrics)
     app.get("/", include_in_schema=False)(_front_page)
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(LogUnavailable)(_unavailable)

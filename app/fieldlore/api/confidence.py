@@ -7,7 +7,7 @@ import orjson
 import pyarrow as pa
 from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import StreamingResponse
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from fieldlore.api import shapes
 from fieldlore.api.system import Actor, Body, Moment, Sys, System
@@ -34,6 +34,10 @@ class WhoseWhen(Whose):
     as_of: Moment | None = None
 
 
+class Newest(Whose):
+    limit: int = Field(1000, ge=1, le=1_000_000)
+
+
 class FieldChange(Body):
     like: str | None = None
     terms: dict[str, float | bool]
@@ -56,6 +60,12 @@ def confidence_history(system: Sys, wanted: Annotated[WhoseWhen, Query()]) -> St
 def _lines(steps: pa.Table) -> Iterator[bytes]:
     for batch in steps.to_batches(5000):
         yield b"".join(orjson.dumps(standing(step), option=orjson.OPT_UTC_Z) + b"\n" for step in batch.to_pylist())
+
+
+@router.get("/alerts")
+def alerts(system: Sys, wanted: Annotated[Newest, Query()]) -> list[Row]:
+    """Gate changes, drifts and silences, newest first."""
+    return system.history.rows("alerts", **wanted.checked(system), limit=wanted.limit)
 
 
 @router.get("/fields")

@@ -48,7 +48,7 @@ class Mark:
 async def events(
     system: Sys, wanted: Annotated[Subscription, Query()], last_event_id: Annotated[str | None, Header()] = None
 ) -> StreamingResponse:
-    """A `step` event for each step, after a `gate` event where the gate changed. `Last-Event-ID` resumes.
+    """A `step` event for each step, after a `gate` or `drift` event where one is due. `Last-Event-ID` resumes.
 
     With `snapshot`, each present standing comes first, as a `standing` event.
     """
@@ -109,10 +109,13 @@ class Listener:
         mark.row += 1
         if step["offset"] < mark.source or step["offset"] <= self.shown.get((step["agent"], step["field"]), -1):
             return b""
-        mark.source = step["offset"] + (step["kind"] != "field")  # a field's change is a step for each of its agents
+        mark.source = step["offset"] + (step["kind"] == "score")  # other facts can be a step for each of many agents
         self.parts[partition] = str(mark)
         shown = standing(step)
-        return (_frame("gate", shown) if step["gate_changed"] else b"") + self._id() + _frame("step", shown)
+        alerts = [
+            _frame(name, shown) for name, due in (("gate", step["gate_changed"]), ("drift", step["drift"])) if due
+        ]
+        return b"".join([*alerts, self._id(), _frame("step", shown)])
 
     def _id(self) -> bytes:
         return f"id: {'-'.join(self.parts)}\n".encode()

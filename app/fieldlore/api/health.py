@@ -3,9 +3,11 @@
 import asyncio
 from dataclasses import asdict
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from fieldlore.api.system import Sys
+from fieldlore.monitoring.metrics import Readings
 from fieldlore_schemas.topics import FACTS
 from fieldlore_streams.views.history import Row
 from fieldlore_streams.views.records import count_queued
@@ -37,3 +39,11 @@ async def status(system: Sys) -> Row:
         "lags": lags,
         "dead_letters": (await asyncio.to_thread(store.history.rows, "dead_letter_count"))[0]["count"],
     }
+
+
+@router.get("/metrics", response_class=Response)
+async def metrics(system: Sys) -> Response:
+    """For Prometheus. Also at `/metrics`, where it looks by default."""
+    standings = await asyncio.to_thread(system.history.rows, "standings", agent="", field="")
+    readings = Readings(await status(system), standings)
+    return Response(await asyncio.to_thread(generate_latest, readings), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -21,9 +21,9 @@ class Offered(BaseModel):
 
 
 def _subjects(system: System) -> dict[str, list[Version]]:
-    """One for each event's full name, and `TOPIC-value` for each topic that carries one kind of event."""
+    """One for each event's full name, and `TOPIC-value` for each intake topic."""
     names = {f"fieldlore.{version.name}": version.name for version in shipped()}
-    names |= {f"{name}-value": t.events[0].__name__ for name, t in system.log.topics.items() if len(t.events) == 1}
+    names |= {f"{name}-value": t.submission.__name__ for name, t in system.log.topics.items() if t.submission}
     return {subject: [version for version in shipped() if version.name == name] for subject, name in names.items()}
 
 

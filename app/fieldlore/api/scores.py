@@ -4,20 +4,28 @@ import asyncio
 from collections.abc import Iterable
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Request
+import fastapi
+from fastapi import APIRouter, HTTPException, Request
+from pydantic import ValidationError
 
 from fieldlore.api import shapes
-from fieldlore.api.system import Actor, Sys, System
+from fieldlore.api.system import Actor, Body, Sys, System
 from fieldlore.api.uploads import FILE_BODY, received
 from fieldlore.scores.door import Door, Numbered
 from fieldlore.scores.files import rows_of
-from fieldlore_schemas.topics import Positions
+from fieldlore_schemas.codec import explain
+from fieldlore_schemas.envelope import Name, originating
+from fieldlore_schemas.events.confidence import Audience, EngagementReported
+from fieldlore_schemas.topics import SCORES, Positions
+from fieldlore_streams.confidence.fields import not_creative
 
 router = APIRouter()
 
 
 @router.post("/scores")
-async def score(system: Sys, actor: Actor, scores: Annotated[list[Any], Body()], wait: bool = False) -> shapes.Receipt:
+async def score(
+    system: Sys, actor: Actor, scores: Annotated[list[Any], fastapi.Body()], wait: bool = False
+) -> shapes.Receipt:
     """Take a list of scores. A bad one is refused with its place in the list, from 1, and the others go in."""
     return await admit(system, actor, enumerate(scores, 1), wait)
 
@@ -27,6 +35,28 @@ async def score_file(system: Sys, actor: Actor, request: Request, wait: bool = F
     """Take the request's body as a CSV or JSON Lines file of scores."""
     async with received(request, system.home) as file:
         return await admit(system, actor, rows_of(file), wait)
+
+
+class Engagement(Body):
+    id: Name | None = None
+    agent: Name
+    field: str
+    work: Audience
+    baseline: Audience
+
+
+@router.post("/engagement")
+async def report_engagement(system: Sys, actor: Actor, given: Engagement) -> dict[str, str]:
+    """Report how one creative work did, beside a typical human work of its kind."""
+    field = system.field(given.field)
+    if not system.views.store.fields[field].creative:
+        raise HTTPException(422, not_creative(field))
+    try:
+        report = EngagementReported(**originating(actor) | given.model_dump(exclude_none=True) | {"field": field})
+    except ValidationError as invalid:
+        raise HTTPException(422, explain(invalid)) from None
+    await system.views.reach(await system.log.append(SCORES, [report]))
+    return {"id": report.id}
 
 
 async def admit(system: System, actor: str, rows: Iterable[Numbered], wait: bool) -> shapes.Receipt:

@@ -84,6 +84,7 @@ class Standing(TypedDict):
     kind: StepKind
     id: str
     pass_rate: float | None
+    drift: int
     offset: int
     happened_at: datetime
     recorded_at: datetime

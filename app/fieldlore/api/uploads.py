@@ -1,4 +1,4 @@
-"""Request bodies that are files."""
+"""Request bodies: files go to disk, and everything is bounded."""
 
 import tempfile
 from collections.abc import AsyncIterator
@@ -6,22 +6,39 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from fastapi import HTTPException, Request
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from fieldlore.limits import FILE_BYTES, too_large
+from fieldlore.limits import BODY_BYTES, FILE_BYTES, too_large
 from fieldlore_infra.home import Home
 
+FILE_PATHS = ("/v1/records", "/v1/scores/file")
 FILE_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
+
+
+class Bounded:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        most, size = FILE_BYTES if scope.get("path") in FILE_PATHS else BODY_BYTES, 0
+
+        async def counted() -> Message:
+            nonlocal size
+            message = await receive()
+            size += len(message.get("body", b""))
+            if max(size, int(Headers(scope=scope).get("content-length", 0))) > most:
+                raise HTTPException(413, too_large(most))
+            return message
+
+        await self.app(scope, counted if scope["type"] == "http" else receive, send)
 
 
 @asynccontextmanager
 async def received(request: Request, home: Home) -> AsyncIterator[Path]:
     """The body as a temporary file, never whole in memory."""
-    if int(request.headers.get("content-length", 0)) > FILE_BYTES:
-        raise HTTPException(413, too_large())
     with tempfile.NamedTemporaryFile(dir=home.folder("scratch")) as file:
         async for chunk in request.stream():
             file.write(chunk)
-            if file.tell() > FILE_BYTES:
-                raise HTTPException(413, too_large())
         file.flush()
         yield Path(file.name)

@@ -1,11 +1,11 @@
-"""score, confidence and fields."""
+"""score, engagement, confidence, alerts and fields."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from fieldlore.cli.output import AsJson, AsOf, Wait, fail_with, lines, note, show, show_one
+from fieldlore.cli.output import AsJson, AsOf, Limit, Wait, fail_with, lines, note, show, show_one
 from fieldlore.cli.watch import watch_live
 from fieldlore.client import Client
 
@@ -75,6 +75,36 @@ def confidence(
         show(client.confidence(agent=agent, field=field, as_of=as_of), as_json, COLUMNS, "No scores.")
 
 
+@app.command()
+def alerts(agent: str | None = None, field: str | None = None, limit: Limit = 1000, as_json: AsJson = False) -> None:
+    """List gate changes, drifts and silences, newest first."""
+    show(
+        Client().alerts(agent=agent, field=field, limit=limit),
+        as_json,
+        "recorded_at type agent field reason",
+        "No alerts.",
+    )
+
+
+@app.command()
+def engagement(
+    counts: Annotated[list[str], typer.Argument(help="views=N, and likes, comments, shares, saves or purchases.")],
+    baseline: Annotated[list[str], typer.Option(help="The same for a typical human work; once for each count.")],
+    agent: Annotated[str, typer.Option()],
+    field: Annotated[str, typer.Option()],
+    report_id: Annotated[str | None, typer.Option("--id", help="A repeated id counts once.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Report how one creative work did. It moves the agent's efficacy."""
+    client = Client()
+    client.report_engagement(_pairs(counts), baseline=_pairs(baseline), agent=agent, field=field, id=report_id)
+    show(client.confidence(agent=agent, field=field), as_json, COLUMNS)
+
+
+def _pairs(given: list[str] | None) -> dict[str, Any]:
+    return dict(pair.partition("=")[::2] for pair in given or ())
+
+
 @fields.callback(invoke_without_command=True)
 def listed(context: typer.Context, as_json: AsJson = False) -> None:
     if not context.invoked_subcommand:
@@ -89,5 +119,4 @@ def define(
     as_json: AsJson = False,
 ) -> None:
     """Change a field or add one. Gates are weighed again at once."""
-    given: dict[str, Any] = dict(term.partition("=")[::2] for term in terms or ())
-    show([Client().define_field(name, like=like, **given)], as_json, FIELD_COLUMNS)
+    show([Client().define_field(name, like=like, **_pairs(terms))], as_json, FIELD_COLUMNS)

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 COLOURS = {
-    **dict.fromkeys(("done", "active", "open"), "green"),
-    **dict.fromkeys(("failed", "rejected", "closed", "disputed"), "red"),
-    **dict.fromkeys(("queued", "candidate"), "yellow"),
+    **dict.fromkeys(("done", "active", "open", "gate_opened"), "green"),
+    **dict.fromkeys(("failed", "rejected", "closed", "disputed", "gate_closed", "drifted_down"), "red"),
+    **dict.fromkeys(("queued", "candidate", "silent"), "yellow"),
 }
 UNBROKEN = ("record_id", "asset_id", "status", "kind", "gate")
 MOST_ROWS = 2000  # drawing a table takes about a millisecond a row
@@ -36,6 +36,7 @@ def _local_time(given: str) -> str:
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 Wait = Annotated[bool, typer.Option("--wait", help="Return only once it is fully processed.")]
+Limit = Annotated[int, typer.Option(help="At most this many, the newest.")]
 AsOf = Annotated[str | None, typer.Option(parser=_local_time, metavar="TIME", help="As it was known at this time.")]
 
 

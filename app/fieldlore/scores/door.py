@@ -24,7 +24,6 @@ from fieldlore_schemas.topics import SCORES, Place, partition_of
 from fieldlore_streams.confidence.fields import spelled, unknown_field
 
 CHUNK = 20_000
-REFUSALS_LISTED = 10_000
 
 
 @with_config(ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True))
@@ -51,6 +50,7 @@ class Door:
     log: Log
     actor: str
     fields: Collection[str]
+    listed: int = 10_000  # refusals past this many are only counted
     accepted: int = 0
     refused: int = 0
     refusals: list[Refusal] = field(default_factory=list)
@@ -86,7 +86,7 @@ class Door:
 
     def _refuse(self, number: int, reason: str) -> None:
         self.refused += 1
-        if len(self.refusals) < REFUSALS_LISTED:
+        if len(self.refusals) < self.listed:
             self.refusals.append({"row": number, "reason": reason})
 
     def _columns(self, scores: list[Score]) -> Columns:

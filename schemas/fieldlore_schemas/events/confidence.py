@@ -67,6 +67,30 @@ class ScoreGiven(StandingFact):
     interaction_id: Name | None = None
 
 
+class Audience(Record):
+    """How often a work was seen, and what people did with it."""
+
+    views: NotNegative
+    comments: NotNegative = 0.0
+    likes: NotNegative = 0.0
+    shares: NotNegative = 0.0
+    saves: NotNegative = 0.0
+    purchases: NotNegative = 0.0
+
+
+class EngagementReported(StandingFact):
+    """How one creative work did, beside a typical human work of its kind over the same time."""
+
+    work: Audience
+    baseline: Audience
+
+    @model_validator(mode="after")
+    def baseline_was_seen(self) -> Self:
+        if self.baseline.views < 1e-6:
+            raise ValueError("the baseline needs some views")
+        return self
+
+
 class Step(Record):
     """An agent's standing in a field, just after one fact."""
 
@@ -77,6 +101,7 @@ class Step(Record):
     field: str
     happened_at: Instant
     recorded_at: Instant
+    scored_at: Instant  # when the last score was recorded
     pass_rate: float | None
     count: int
     confidence: float
@@ -90,6 +115,7 @@ class Step(Record):
     efficacy_floor: float
     shortfall: Shortfall
     gate_changed: bool
+    drift: int  # -1 or 1 at the step where the pass rate is found to have fallen or risen
 
 
 class ConfidenceStepped(Derived):
@@ -106,5 +132,25 @@ class GateChanged(Derived):
     agent: str
     field: str
     gate: Gate
+    count: int
+    confidence: float
+    reason: str
+
+
+class Drifted(Derived):
+    """An agent's pass rate in a field has changed by more than chance."""
+
+    agent: str
+    field: str
+    direction: Literal["down", "up"]
+    count: int
+    confidence: float
+    reason: str
+
+
+class FellSilent(StandingFact):
+    """An agent has had no score for a long time. It takes a clock to see that, so it is a fact."""
+
+    count: int
     confidence: float
     reason: str

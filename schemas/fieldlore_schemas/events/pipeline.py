@@ -1,8 +1,8 @@
 """Events about the log itself."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from fieldlore_schemas.envelope import Derived, Event, Sealed, Text
+from fieldlore_schemas.envelope import Derived, Event, Sealed, Text, derive_id, originating
 
 
 class Refused(Derived):
@@ -27,3 +27,12 @@ class DeadLetter(Event):
     offset: int
     reason: Text
     message: Annotated[bytes, Sealed]
+
+
+LETTER_BYTES = 8 << 20  # an intake topic takes no more, and any other keeps the whole message itself
+
+
+def dead_letter(topic: str, partition: int, offset: int, message: bytes, reason: str) -> DeadLetter:
+    envelope = originating("fieldlore", id=derive_id("l", topic, partition, offset))
+    place: dict[str, Any] = {"topic": topic, "partition": partition, "offset": offset}
+    return DeadLetter(**envelope, **place, reason=reason, message=message[:LETTER_BYTES])

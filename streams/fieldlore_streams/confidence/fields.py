@@ -40,3 +40,7 @@ def spelled(name: str) -> str:
 
 def unknown_field(name: str, known: list[str]) -> str:
     return f"unknown field {name!r}; the fields are {', '.join(sorted(known))}"
+
+
+def not_creative(name: str) -> str:
+    return f"{name} is not a creative field, so its efficacy comes from scores' baseline_ratio, not from engagement"

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldlore_schemas.events.confidence import FieldTerms
+from fieldlore_streams.confidence.forecast import FORECAST, observe
 
 Table = NDArray[Any]  # a structured array
 
@@ -14,12 +15,17 @@ SCORE, CONTRADICTION, ENGAGEMENT, FIELD = range(4)  # in the order of StepKind
 
 TERMS = np.dtype([(name, "f8") for name, field in FieldTerms.model_fields.items() if field.annotation is float])
 # `efficacy` is this step's sample of it, or NaN where there is none.
-SIGNAL = np.dtype([("pass_rate", "f8"), ("penalty", "f8"), ("efficacy", "f8"), ("novel", "?")], align=True)
+SIGNAL = np.dtype(
+    [("pass_rate", "f8"), ("penalty", "f8"), ("efficacy", "f8"), ("at", "i8"), ("novel", "?")], align=True
+)
 STANDING = np.dtype(
     [
-        *((name, "<f8") for name in ("confidence", "efficacy", "curiosity", "utility", "passes", "fails", "forecast")),
+        *((name, "<f8") for name in ("confidence", "efficacy", "curiosity", "utility", "passes", "fails")),
+        *FORECAST,
         ("count", "<i8"),
+        ("scored_at", "<i8"),
         ("familiar", "<i8"),  # tasks since a novel one
+        ("drift", "i1"),  # what the last step found
         ("measured", "?"),  # whether efficacy ever had a sample
         ("open", "?"),
     ],
@@ -51,12 +57,14 @@ def advance(standings: Table, slots: Table, terms: Table, fields: Table, kind: i
         if not np.isnan(signal.efficacy):
             now.efficacy = (1 - field.alpha) * now.efficacy + field.alpha * signal.efficacy
             now.measured = True
+        now.drift = 0
         if kind == SCORE:
             now.count += 1
+            now.scored_at = signal.at
             now.familiar = 0 if signal.novel else now.familiar + 1
             now.passes = field.discount * now.passes + signal.pass_rate
             now.fails = field.discount * now.fails + 1 - signal.pass_rate
-            now.forecast += (signal.pass_rate - now.forecast) / (now.count + 2)
+            now.drift = observe(now, signal.pass_rate)
         _weigh(now, field)
         after[row] = now
     return after

@@ -1,5 +1,6 @@
 """Steps as the events that carry them."""
 
+from collections.abc import Iterator
 from typing import Any, get_args
 
 import numpy as np
@@ -7,13 +8,13 @@ import pyarrow as pa
 
 from fieldlore_schemas.columns import Columns, arrow_schema
 from fieldlore_schemas.envelope import derive_id
-from fieldlore_schemas.events.confidence import ConfidenceStepped, GateChanged, ScoreGiven, StepKind
+from fieldlore_schemas.events.confidence import ConfidenceStepped, Drifted, GateChanged, ScoreGiven, StepKind
 from fieldlore_streams.confidence.gate import SHORTFALLS, gate_of, reason_for
 
 KINDS: tuple[StepKind, ...] = get_args(StepKind)
 STEPS_TO_AN_EVENT = 4000  # under 4 MB even with the longest names
 FROM_FACTS = ("id", "agent", "field", "happened_at", "recorded_at")
-FROM_STANDINGS = ("count", "confidence", "curiosity", "utility", "forecast", "passes", "fails")
+FROM_STANDINGS = ("count", "confidence", "curiosity", "utility", "forecast", "passes", "fails", "drift", "scored_at")
 
 
 def fact_schema() -> pa.Schema:
@@ -28,7 +29,7 @@ def tabulate(facts: pa.RecordBatch, kind: int, after: Any, shortfall: Any, **oth
     columns["kind"] = pa.repeat(pa.scalar(KINDS[kind], pa.string()), len(facts))
     columns["shortfall"] = pa.array(SHORTFALLS, pa.string()).take(shortfall)
     fields = list(arrow_schema(ConfidenceStepped).field("steps").type.value_type)
-    return pa.StructArray.from_arrays([columns[field.name] for field in fields], fields=fields)
+    return pa.StructArray.from_arrays([pa.array(columns[field.name], field.type) for field in fields], fields=fields)
 
 
 def stepped(steps: pa.StructArray) -> Columns:
@@ -44,9 +45,14 @@ def steps_of(columns: Columns) -> pa.RecordBatch:
     return pa.RecordBatch.from_struct_array(columns.rows["steps"].flatten())
 
 
-def gate_changed(step: dict[str, Any]) -> GateChanged:
-    about = {name: step[name] for name in ("agent", "field", "confidence")}
-    return GateChanged(**envelope(step, "gate"), **about, gate=gate_of(step), reason=reason_for(step))
+def alerts(step: dict[str, Any]) -> Iterator[GateChanged | Drifted]:
+    about = {name: step[name] for name in ("agent", "field", "count", "confidence")}
+    if step["gate_changed"]:
+        yield GateChanged(**envelope(step, "gate"), **about, gate=gate_of(step), reason=reason_for(step))
+    if step["drift"]:
+        direction, moved = ("up", "risen") if step["drift"] > 0 else ("down", "fallen")
+        reason = f"the pass rate has {moved} by more than chance; the next answer's chance is {step['forecast']:.2f}"
+        yield Drifted(**envelope(step, "drift"), **about, direction=direction, reason=reason)
 
 
 def envelope(step: dict[str, Any], subject: str) -> dict[str, Any]:

@@ -19,8 +19,8 @@ from fieldlore_schemas.events.records import (
     RecordSettled,
 )
 from fieldlore_schemas.fold import Output
+from fieldlore_schemas.ledger import Ledger
 from fieldlore_streams.corpus.assets import asset_id_of, proposed, reviewed, supported, without_record
-from fieldlore_streams.corpus.ledger import Ledger
 
 CHANGE = {"approve": "approved", "reject": "rejected", "revise": "revised", "retire": "retired"}
 

@@ -8,12 +8,19 @@ from pathlib import Path
 from typing import Any
 
 import faust
+import numpy as np
 from filelock import BaseFileLock, FileLock, Timeout
 
 from fieldlore_infra.home import Home
 from fieldlore_infra.kafka_client import connection
 from fieldlore_infra.log import FETCH_BYTES, Log
 from fieldlore_infra.settings import Settings
+from fieldlore_schemas.codec import One, Run
+from fieldlore_schemas.columns import Columns
+from fieldlore_schemas.envelope import originating
+from fieldlore_schemas.events.confidence import FieldDefined, ScoreGiven
+from fieldlore_streams.confidence.fields import BUILT_IN
+from fieldlore_streams.confidence.fold import Confidence
 from fieldlore_streams.processors import transport
 from fieldlore_streams.processors.agent import Agent
 from fieldlore_streams.processors.folding import PROCESSORS
@@ -22,6 +29,7 @@ from fieldlore_streams.processors.folding import PROCESSORS
 def main() -> None:
     home, settings = Home.locate(), Settings()
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # it reports each try while the broker starts
+    _rehearse()
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
     log = loop.run_until_complete(Log.connect(settings))
@@ -37,6 +45,14 @@ def main() -> None:
     gc.set_threshold(200_000)
     # The `faust worker` command would serve the tables on every interface, whatever `web_enabled` says.
     faust.Worker(app, loop=loop, loglevel="warning", quiet=True).execute_from_commandline()
+
+
+def _rehearse() -> None:
+    """Fold one score, so that compiling and lazy imports do not fall on the first real one."""
+    envelope, terms = originating("fieldlore"), BUILT_IN[0]
+    fold = Confidence({})
+    fold.apply(One(0, FieldDefined(**envelope, version=1, terms=terms)))
+    fold.apply(Run(np.array([1]), Columns.of([ScoreGiven(**envelope, agent="-", field=terms.name, pass_rate=1)])))
 
 
 def _own_folder(home: Home) -> tuple[Path, BaseFileLock]:

@@ -44,7 +44,7 @@ class History:
                 self.insert("migrations", [{"name": path.stem}])
 
     def insert(self, table: str, rows: Sequence[Row]) -> None:
-        self.client.insert(table, [list(row.values()) for row in rows], list(rows[0]))
+        self.client.insert(table, [[row[name] for name in rows[0]] for row in rows], list(rows[0]))
 
     def insert_columns(self, table: str, rows: pa.Table) -> None:
         self.client.insert_arrow(table, rows)

@@ -18,6 +18,7 @@ from fieldlore_streams.views.store import Store
 Spawn = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
 
 STALL_SECONDS = 120
+STALLED = "the events are stored, but processing has stalled: see `fieldlore status`"
 GRACE_SECONDS = 30  # for queries that began on the views that a rebuild replaced
 
 
@@ -56,7 +57,7 @@ class LiveViews:
             if behind != least:
                 least, deadline = behind, clock() + patience
             if clock() > deadline:
-                raise LogUnavailable("the events are stored, but processing has stalled: see `fieldlore status`")
+                raise LogUnavailable(STALLED)
             await self.next_write(sink)
 
     async def next_write(self, sink: Sink | None = None) -> None:
@@ -66,6 +67,15 @@ class LiveViews:
             await asyncio.wait([waiting], timeout=1)
         finally:
             waiting.cancel()
+
+    async def until(self, shown: Callable[[], bool]) -> None:
+        """Wait for something that a worker is yet to log."""
+        try:
+            async with asyncio.timeout(STALL_SECONDS):
+                while not await asyncio.to_thread(shown):
+                    await self.next_write()
+        except TimeoutError:
+            raise LogUnavailable(STALLED) from None
 
     async def catch_up(self, *topics: Topic) -> None:
         await self.reach(await self.log.ends(*topics))

@@ -10,9 +10,11 @@ import orjson
 import pyarrow as pa
 
 from fieldlore_infra.batches import Batch
+from fieldlore_schemas.claims import Assertion
 from fieldlore_schemas.codec import Decoded, One, Run
 from fieldlore_schemas.columns import Columns, as_dicts
 from fieldlore_schemas.envelope import Event, Record
+from fieldlore_schemas.events.assertions import AnswerParsed, ContradictionFound, ResultOverturned, ResultParsed
 from fieldlore_schemas.events.confidence import ConfidenceStepped, FieldDefined, ScoreGiven
 from fieldlore_schemas.events.interactions import QuestionAnswered
 from fieldlore_schemas.events.library import AssetChanged, ReviewDecided
@@ -20,6 +22,7 @@ from fieldlore_schemas.events.pipeline import DeadLetter, Refused
 from fieldlore_schemas.events.records import PassageExtracted, RecordFailed, RecordPublished, RecordSettled
 from fieldlore_schemas.fold import Output
 from fieldlore_streams.confidence.steps import steps_of
+from fieldlore_streams.views.alerts import alert_of
 from fieldlore_streams.views.history import Row
 
 ENVELOPE = tuple(Event.model_fields)
@@ -99,6 +102,15 @@ def _projected(event: Event) -> Iterator[tuple[str, Row]]:
                 "fields",
                 _pick(event, "version id") | {"name": event.terms.name, "terms": event.terms.model_dump_json()},
             )
+        case AnswerParsed() | ResultParsed():
+            yield from (("assertions", row) for row in _assertions(event))
+        case ContradictionFound():
+            names = "id agent field kind severity verified answer number against against_number recorded_at"
+            yield "contradictions", _pick(event, names)
+        case ResultOverturned():
+            yield "overturned", _pick(event, "result number")
+        case _ if alert := alert_of(event):
+            yield "alerts", alert
         case Refused():
             yield "refusals", _pick(event, "source_offset reason recorded_at") | {"cause": event.cause or ""}
         case DeadLetter():
@@ -111,6 +123,23 @@ def _passage(passage: PassageExtracted) -> Iterator[tuple[str, Row]]:
     for candidate in passage.candidates:
         yield "wordings", {"wording_id": candidate.candidate_id} | candidate.wording.model_dump()
         yield "candidates", _pick(candidate, "candidate_id practitioner happened_at evidence") | origin
+
+
+def _assertions(parsed: AnswerParsed | ResultParsed) -> Iterator[Row]:
+    shared = {"event": parsed.id, "agent": None, "conversation": None} | _pick(
+        parsed, "agent conversation field recorded_at"
+    )
+    said: list[tuple[Assertion, str | None, int | None]] = [(each, None, None) for each in parsed.assertions]
+    if isinstance(parsed, AnswerParsed):
+        said += [(each.assertion, each.asset_id, each.version) for each in parsed.references]
+    for number, (assertion, asset_id, version) in enumerate(said):
+        own = {
+            "number": number,
+            "subject_id": assertion.claim.subject_id,
+            "asset_id": asset_id,
+            "asset_version": version,
+        }
+        yield shared | own | _pick(assertion, "type subject value conditions quote disproof")
 
 
 def _pick(record: Record, names: str) -> Row:

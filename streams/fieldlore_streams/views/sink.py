@@ -10,15 +10,14 @@ import pyarrow.compute as pc
 from fieldlore_infra.batches import Batch
 from fieldlore_infra.log import Log
 from fieldlore_schemas.codec import Decoded, One, Run, Undecodable
-from fieldlore_schemas.envelope import Derived, derive_id, originating
-from fieldlore_schemas.events.pipeline import DeadLetter, Folded
+from fieldlore_schemas.envelope import Derived
+from fieldlore_schemas.events.pipeline import DeadLetter, Folded, dead_letter
 from fieldlore_schemas.topics import DEAD_LETTERS, PERMANENT, SOURCE_OF, Place, Positions
 from fieldlore_streams.views.rows import Rows
 from fieldlore_streams.views.store import Store
 
 GATHER_SECONDS = 0.25  # ClickHouse likes few, large inserts. A caller who waits cuts this short.
 BACKLOG = 10_000  # with this many messages in one fetch, there is no need to gather more
-LETTER_BYTES = 8 << 20
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,11 @@ class Read:
     @property
     def source(self) -> Place:
         return SOURCE_OF[self.batch.topic], self.batch.partition
+
+    def dead_letters(self) -> list[DeadLetter]:
+        place = self.batch.topic.name, self.batch.partition
+        bad = (each for each in self.decoded if isinstance(each, Undecodable))
+        return [dead_letter(*place, each.offset, each.message, each.reason) for each in bad]
 
     def follows(self, read: Positions) -> bool:
         """Derived events are applied after the facts that they came from, whose words they refer to."""
@@ -74,8 +78,7 @@ class Sink:
         ready, held = list[Read](), list[Read]()
         for read in reads:
             (ready if read.follows(self.store.read | facts) else held).append(read)
-        letters = [dead_letter(r.batch, each) for r in ready for each in r.decoded if isinstance(each, Undecodable)]
-        await self.log.append(DEAD_LETTERS, letters)
+        await self.log.append(DEAD_LETTERS, (letter for read in ready for letter in read.dead_letters()))
         await asyncio.to_thread(self._write, ready)
         self.wanted.clear()
         self.advanced.set()
@@ -97,18 +100,6 @@ def project(rows: Rows, decoded: list[Decoded]) -> None:
     for each in decoded:
         if not isinstance(each, Undecodable):
             rows.project(each.event if isinstance(each, One) else each.columns)
-
-
-def dead_letter(batch: Batch, bad: Undecodable) -> DeadLetter:
-    topic, partition = batch.topic.name, batch.partition
-    return DeadLetter(
-        **originating("fieldlore", id=derive_id("l", topic, partition, bad.offset)),
-        topic=topic,
-        partition=partition,
-        offset=bad.offset,
-        reason=bad.reason,
-        message=bad.message[:LETTER_BYTES],
-    )
 
 
 def _source_offset(decoded: Decoded) -> int:

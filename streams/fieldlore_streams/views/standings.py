@@ -4,7 +4,7 @@ from fieldlore_streams.confidence.gate import gate_of, reason_for
 from fieldlore_streams.views.history import Row
 
 SHOWN = ("agent", "field", "count", "confidence", "efficacy", "curiosity", "utility", "forecast", "confidence_floor")
-LAST_STEP = ("kind", "id", "pass_rate", "offset", "happened_at", "recorded_at")
+LAST_STEP = ("kind", "id", "pass_rate", "drift", "offset", "happened_at", "recorded_at")
 
 
 def standing(step: Row) -> Row:

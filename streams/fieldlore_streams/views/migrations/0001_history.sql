@@ -85,7 +85,7 @@ CREATE TABLE IF NOT EXISTS steps (
     happened_at DateTime64(6, 'UTC'), recorded_at DateTime64(6, 'UTC'), pass_rate Nullable(Float64), count Int64,
     confidence Float64, efficacy Nullable(Float64), curiosity Float64, utility Float64, forecast Float64,
     passes Float64, fails Float64, confidence_floor Float64, efficacy_floor Float64,
-    shortfall LowCardinality(String), gate_changed Bool
+    shortfall LowCardinality(String), gate_changed Bool, drift Int8, scored_at DateTime64(6, 'UTC')
 ) ENGINE = ReplacingMergeTree ORDER BY (agent, field, offset) SETTINGS fsync_after_insert = 1;
 
 CREATE TABLE IF NOT EXISTS standings AS steps

@@ -1,0 +1,123 @@
+"""Submitting answers and test results, and reading what contradicts what."""
+
+import asyncio
+import re
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query
+from pydantic import Field
+
+from fieldlore.api.confidence import Newest
+from fieldlore.api.system import Actor, Body, Sys, System
+from fieldlore.consulting import RELEVANT
+from fieldlore_schemas.envelope import Name, Share, originating
+from fieldlore_schemas.events.assertions import AssetWords, Stated, WordsSubmitted
+from fieldlore_schemas.topics import SCORES, WORDS
+from fieldlore_streams.views.corrections import corrections as as_corrections
+from fieldlore_streams.views.history import Row
+
+router = APIRouter()
+
+Phrase = Annotated[str, Field(pattern=r"\S", max_length=1000, coerce_numbers_to_str=True)]
+ASSETS_TO_A_SENTENCE = 3
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
+MOST_SENTENCES = 1000  # the parser reads no more
+EVERY = 2**32 - 1
+
+
+class ReadyMade(Body):
+    subject: Phrase
+    value: Phrase
+    conditions: list[Phrase] = Field([], max_length=20)
+    type: Name | None = None
+
+
+class Result(Body):
+    id: Name | None = Field(None, description="A repeated id counts once.")
+    field: str
+    text: str = Field("", max_length=100_000)
+    assertions: list[ReadyMade] = Field([], max_length=200)
+
+
+class Answer(Result):
+    agent: Name
+    conversation: Name | None = None
+    pass_rate: Share | None = Field(None, description="The answer's score. It and the penalty then make one step.")
+
+
+@router.post("/assertions")
+async def check_answer(system: Sys, actor: Actor, answer: Answer, wait: bool = False) -> Row:
+    """Hold an agent's answer against itself, its earlier answers, test results and the active assets."""
+    nearest = await asyncio.to_thread(_nearest_assets, system, answer)
+    own = answer.model_dump(include={"agent", "conversation", "pass_rate"})
+    return await _submit(system, actor, answer, wait, assets=nearest, **own)
+
+
+@router.post("/results")
+async def report_result(system: Sys, actor: Actor, result: Result, wait: bool = False) -> Row:
+    """Report what a test has shown. Agents that say otherwise, before or after, are corrected."""
+    return await _submit(system, actor, result, wait, assets=[], agent=None, conversation=None, pass_rate=None)
+
+
+async def _submit(system: System, actor: str, given: Result, wait: bool, **more: Any) -> Row:
+    if not (given.text.strip() or given.assertions):
+        raise HTTPException(422, "give some text, or ready-made assertions")
+    stated = [Stated(**each.model_dump()) for each in given.assertions]
+    envelope = originating(actor, **given.model_dump(include={"id"}, exclude_none=True))
+    words = WordsSubmitted(**envelope, field=system.field(given.field), text=given.text, stated=stated, **more)
+    await system.log.append(WORDS, [words])
+    if not wait:
+        return {"id": words.id, "event": words.parsed_id}
+    copies = 1 if words.agent else system.log.partitions
+    await system.views.until(lambda: system.history.rows("copies", id=words.parsed_id)[0]["count"] >= copies)
+    await system.views.catch_up(SCORES)
+    about = {"agent": "", "field": words.field, "event": words.parsed_id, "limit": EVERY}
+    return {
+        "id": words.id,
+        "event": words.parsed_id,
+        "assertions": await asyncio.to_thread(system.history.rows, "assertions", **about),
+        "contradictions": await asyncio.to_thread(system.history.rows, "contradictions", **about, verified=False),
+    }
+
+
+def _nearest_assets(system: System, answer: Answer) -> list[AssetWords]:
+    where = {"status": ["active"], "field": [system.field(answer.field)]}
+    said = [
+        *filter(None, SENTENCE_END.split(answer.text)),
+        *(f"{each.subject}: {each.value}" for each in answer.assertions),
+    ]
+    search = system.views.store.vectors.search
+    hits = (
+        hit
+        for vector in system.embedder.embed(list(dict.fromkeys(said))[:MOST_SENTENCES])
+        for hit in search(vector, where=where, limit=ASSETS_TO_A_SENTENCE)
+    )
+    # What a negative example or a corner case describes is not what holds in general.
+    near = {
+        hit.id: hit.payload
+        for hit in hits
+        if hit.score >= RELEVANT and hit.payload["kind"] not in ("negative_example", "corner_case")
+    }
+    return [
+        AssetWords(asset_id=each["asset_id"], version=each["version"], statement=each["statement"])
+        for each in near.values()
+    ]
+
+
+@router.get("/assertions")
+def assertions(system: Sys, wanted: Annotated[Newest, Query()]) -> list[Row]:
+    """What agents asserted and tests showed, newest first. A test's `agent` is null."""
+    return system.history.rows("assertions", **wanted.checked(system), event="", limit=wanted.limit)
+
+
+@router.get("/contradictions")
+def contradictions(system: Sys, wanted: Annotated[Newest, Query()]) -> list[Row]:
+    """Newest first. One that is not `verified` is a dispute: nobody yet knows which side is right."""
+    return system.history.rows("contradictions", **wanted.checked(system), event="", verified=False, limit=wanted.limit)
+
+
+@router.get("/corrections")
+def corrections(system: Sys, wanted: Annotated[Newest, Query()]) -> list[Row]:
+    """The verified contradictions that still hold, each with a `text` to put before the agent."""
+    found = system.history.rows("contradictions", **wanted.checked(system), event="", verified=True, limit=EVERY)
+    return as_corrections(found)[: wanted.limit]

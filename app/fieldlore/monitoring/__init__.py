@@ -1,0 +1,1 @@
+"""Telling operators what happens: webhooks, silence and metrics."""
