@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from aiokafka.consumer import fetcher
 
 from fieldlore_schemas.codec import Offsets
 from fieldlore_schemas.topics import Place, Topic
@@ -40,3 +41,18 @@ class Batch:
     def between(self, start: int, end: int) -> "Batch":
         within = slice(*np.searchsorted(self.offsets, [start, end]))
         return Batch(self.topic, self.partition, self.offsets[within], self.messages[within])
+
+
+class Unwrapped(fetcher.PartitionRecords):  # type: ignore[misc]
+    """Yields records as aiokafka parsed them. Its copy of each costs more than decoding and folding a score."""
+
+    def __iter__(self) -> Any:
+        return self._records_iterator
+
+    def _consumer_record(self, tp: object, record: Any) -> Any:
+        return record
+
+
+def unwrap_records() -> None:
+    """For every aiokafka consumer in this process. It overrides a private method, so aiokafka is pinned."""
+    fetcher.PartitionRecords = Unwrapped

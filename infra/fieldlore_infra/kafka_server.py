@@ -25,6 +25,8 @@ JVM_OPTIONS = (
     "-Xms64m",
     "-Xmx512m",
     "-XX:+UseSerialGC",
+    # The optimising compiler would take a quarter of a core for the first minutes, for little gain in a broker.
+    "-XX:TieredStopAtLevel=1",
     "-XX:+ExitOnOutOfMemoryError",
     "-XX:-UsePerfData",
     "-Djava.net.preferIPv4Stack=true",
@@ -80,7 +82,7 @@ def _download() -> list[str]:
 def _format(jvm: list[str], environment: dict[str, str], folder: Path) -> None:
     cluster_id = urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
     arguments = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster_id}", f"--config={CONFIG}"]
-    command = [*jvm, "-XX:TieredStopAtLevel=1", *arguments]
+    command = [*jvm, *arguments]
     result = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
     if result.returncode:
         raise StackError(

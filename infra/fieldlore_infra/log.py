@@ -34,7 +34,7 @@ class Log:
             **connection(settings),
             acks="all",
             enable_idempotence=True,
-            compression_type="lz4",
+            compression_type="snappy",  # aiokafka runs lz4 at its slowest level, which costs a third of the speed
             max_batch_size=512 << 10,
             max_request_size=MESSAGE_BYTES,
         )
@@ -110,12 +110,12 @@ class Log:
         names = [topic_name(self.settings, topic) for topic in topics]
         safe = {"enable_auto_commit": False, "auto_offset_reset": "earliest", "max_partition_fetch_bytes": FETCH_BYTES}
         # A partition that is being handled is left out of the fetch in flight, and waits for that to return.
-        return AIOKafkaConsumer(*names, **connection(self.settings), fetch_max_wait_ms=20, **safe | options)
+        return AIOKafkaConsumer(*names, **connection(self.settings), **{"fetch_max_wait_ms": 20} | safe | options)
 
     def group(self, name: str, *topics: Topic) -> AIOKafkaConsumer:
         """A consumer that shares the topics with others of its name, and takes over from a dead one in seconds."""
         timing = {"session_timeout_ms": 6000, "heartbeat_interval_ms": 500, "max_poll_interval_ms": 86_400_000}
-        return self.consumer(*topics, group_id=f"{self.settings.topic_prefix}-{name}", **timing)
+        return self.consumer(*topics, group_id=f"{self.settings.topic_prefix}-{name}", fetch_max_wait_ms=200, **timing)
 
     async def start_from_now(self, name: str, *topics: Topic) -> None:
         """Put a group that has never read these topics at their ends."""

@@ -43,7 +43,7 @@ class Settings(BaseSettings):
     kafka_cert_file: Path | None = None
     kafka_key_file: Path | None = None
     topic_prefix: str = Field("fieldlore", pattern=r"^[a-zA-Z][a-zA-Z0-9-]*$")
-    partitions: int = Field(4, ge=1)
+    partitions: int = Field(2, ge=1)
     replication: int = Field(1, ge=1)
     registry_url: str | None = None
 

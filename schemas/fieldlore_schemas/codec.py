@@ -134,7 +134,7 @@ class Codec:
         except ValueError:
             return None
         columns = Columns(event, rows)
-        return columns if columns.within_bounds().all() else None
+        return columns if columns.surely_within_bounds() else None
 
 
 def explain(invalid: ValidationError) -> str:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any, get_args
 
@@ -35,12 +35,10 @@ class Columns:
     def keep(self, wanted: NDArray[np.bool_]) -> "Columns":
         return self if wanted.all() else Columns(self.type, self.rows.filter(wanted))
 
-    def within_bounds(self) -> NDArray[np.bool_]:
-        """Which rows meet the bounds that the event's type declares."""
-        valid = np.ones(len(self), np.bool_)
-        for name, bound in _bounds(self.type):
-            valid &= _meets(self.rows[name], bound).fill_null(True).to_numpy(zero_copy_only=False)
-        return valid
+    def surely_within_bounds(self) -> bool:
+        """Whether every row meets the bounds that the event's type declares. Text is measured in bytes, so a long
+        name in another script may fail here and still be valid."""
+        return all(_within(self.rows[name], *limits) for name, limits in _limits(self.type).items())
 
     def joined(self, *names: str) -> pa.Array:
         return pc.binary_join_element_wise(*(self.rows[name] for name in names), "/")
@@ -61,8 +59,21 @@ def arrow_schema(event: type[Event]) -> pa.Schema:
 
 
 @cache
-def _bounds(event: type[Event]) -> list[tuple[str, object]]:
-    return [(name, bound) for name, field in event.model_fields.items() for bound in _declared(field)]
+def _limits(event: type[Event]) -> dict[str, list[float]]:
+    """The least and the most of each bounded field: a number, a length, or a time in microseconds."""
+    limits: dict[str, list[float]] = {}
+    for name, field in event.model_fields.items():
+        for bound in _declared(field):
+            match bound:
+                case annotated_types.Ge(limit) | annotated_types.MinLen(limit):
+                    side = 0
+                case annotated_types.Le(limit) | annotated_types.MaxLen(limit):
+                    side = 1
+                case _:
+                    raise TypeError(f"{bound!r} cannot be checked in columns")
+            number: Any = limit.timestamp() * 1e6 if isinstance(limit, datetime) else limit
+            limits.setdefault(name, [-np.inf, np.inf])[side] = number
+    return limits
 
 
 def _declared(node: Any) -> Iterator[annotated_types.BaseMetadata]:
@@ -72,14 +83,16 @@ def _declared(node: Any) -> Iterator[annotated_types.BaseMetadata]:
         yield from _declared(part)
 
 
-def _meets(column: pa.Array, bound: object) -> pa.Array:
-    match bound:
-        case annotated_types.Ge(least):
-            return pc.greater_equal(column, pa.scalar(least, column.type))
-        case annotated_types.Le(most):
-            return pc.less_equal(column, pa.scalar(most, column.type))
-        case annotated_types.MinLen(least):
-            return pc.greater_equal(pc.binary_length(column), least)
-        case annotated_types.MaxLen(most):
-            return pc.less_equal(pc.utf8_length(column), most)
-    raise TypeError(f"{bound!r} cannot be checked in columns")
+def _within(column: pa.Array, least: float, most: float) -> bool:
+    """In numpy, since each call to Arrow's kernels gives up the interpreter's lock and must win it back."""
+    if column.null_count == len(column):
+        return True
+    column = column.drop_null() if column.null_count else column
+    if pa.types.is_string(column.type):
+        ends = np.frombuffer(column.buffers()[1], np.int32, len(column) + 1, 4 * column.offset)
+        values = ends[1:] - ends[:-1]
+    else:
+        values = np.frombuffer(
+            column.buffers()[1], "f8" if pa.types.is_floating(column.type) else "i8", len(column), 8 * column.offset
+        )
+    return bool(least <= values.min() and values.max() <= most)  # NaN fails both

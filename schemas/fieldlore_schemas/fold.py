@@ -6,6 +6,7 @@ from typing import Protocol
 from fieldlore_schemas.codec import One, Run
 from fieldlore_schemas.columns import Columns
 from fieldlore_schemas.envelope import Event
+from fieldlore_schemas.events.pipeline import Folded
 
 Output = Event | Columns
 
@@ -20,3 +21,12 @@ class Fold(Protocol):
 
     def take_changes(self) -> dict[str, bytes]:
         """The entries that changed since the last call."""
+
+
+def position_after(output: Output) -> int:
+    """The source position that is wholly applied once this output is delivered, or 0 if it does not tell."""
+    if isinstance(output, Folded):
+        return output.source_offset + 1
+    if isinstance(output, Columns) and not output.rows["continued"][-1].as_py():
+        return int(output.rows["source_offset"][-1].as_py()) + 1
+    return 0

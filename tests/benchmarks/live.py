@@ -16,12 +16,13 @@ from tests.benchmarks.figure import Figure, progress
 from tests.system.running import Running
 
 FIELD = "software_engineering"
-RATE, SECONDS, TO_A_CALL = 5000, 20, 50
+RATE, SECONDS = 5000, 20
+GATHER = 0.01  # the sender posts whatever is due, at most this often
 
 
 def figures():
     with tempfile.TemporaryDirectory() as folder, Running(Path(folder, "home")) as system:
-        yield _latency(system)
+        yield from _latency(system)
         memory = []
         for count, form in ((100_000, "csv"), (1_000_000, "csv"), (1_000_000, "jsonl")):
             yield _file(system, Path(folder, f"scores.{form}"), count, agents=1000)
@@ -61,7 +62,7 @@ def _resident(system):
 
 
 def _latency(system):
-    """Each score's id is the time at which it was due, so a sender that falls behind hides no delay."""
+    """A score's id says when it was sent and when it was due, so a sender that falls behind hides no delay."""
     progress(f"{RATE:,} scores a second for {SECONDS} seconds")
     system.client.score({"agent": "first", "field": FIELD, "pass_rate": 1}, wait=True)
     events = system.client.events()
@@ -71,22 +72,30 @@ def _latency(system):
     delays = []
     for event in events:
         if event["event"] == "step":
-            delays.append(time.time() - float(event["id"].split("/")[0]))
+            delays.append([time.time() - float(began) for began in event["id"].split("/")[:2]])
             if len(delays) == RATE * SECONDS:
                 break
     sender.join()
-    median, p99 = (round(1000 * each, 1) for each in np.percentile(delays, [50, 99]).tolist())
-    name = f"live: p99 ms from a score to the event stream, at {RATE:,} a second (median {median})"
-    return Figure(name, p99, target=50, met=p99 <= 50)
+    for since, measured in zip(("sent", "due"), np.transpose(delays), strict=True):
+        median, p99 = (round(1000 * each, 1) for each in np.percentile(measured, [50, 99]).tolist())
+        name = f"live: p99 ms from when a score was {since} to the event stream, at {RATE:,} a second (median {median})"
+        yield Figure(name, p99, target=50, met=p99 <= 50)
 
 
 def _send(url, token):
     client, dice, start = Client(url, token), random.Random(1), time.time() + 1
-    for call in range(RATE * SECONDS // TO_A_CALL):
-        due = start + call * TO_A_CALL / RATE
-        about = (
-            {"agent": f"live-{dice.randrange(1000)}", "pass_rate": dice.betavariate(9, 1)} for _ in range(TO_A_CALL)
+    sent = 0
+    while sent < RATE * SECONDS:
+        time.sleep(GATHER - time.time() % GATHER)
+        now = time.time()
+        due = range(sent, min(RATE * SECONDS, int((now - start) * RATE)))
+        client.score(
+            {
+                "id": f"{now}/{start + n / RATE}/{n}",
+                "agent": f"live-{dice.randrange(1000)}",
+                "field": FIELD,
+                "pass_rate": dice.betavariate(9, 1),
+            }
+            for n in due
         )
-        scores = [{"id": f"{due}/{n}", "field": FIELD, **each} for n, each in enumerate(about)]
-        time.sleep(max(0, due - time.time()))
-        client.score(scores)
+        sent += len(due)

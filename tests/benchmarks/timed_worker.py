@@ -27,6 +27,7 @@ class Stopwatch:
         async def applying(partition, batch):
             await apply(partition, batch)
             if self.is_drained(partition):
+                await partition.delivered()
                 self.delivered.setdefault(partition.number, time.perf_counter() - self.began)
 
         async def checkpointing(partition, *cleared):

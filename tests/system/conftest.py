@@ -5,7 +5,7 @@ from tests.system.running import Running
 
 @pytest.fixture(scope="session")
 def system(tmp_path_factory):
-    with Running(tmp_path_factory.mktemp("home")) as running:
+    with Running(tmp_path_factory.mktemp("home"), {"FIELDLORE_PARTITIONS": "4"}) as running:
         yield running
 
 

@@ -1,7 +1,6 @@
 """The API process."""
 
 import asyncio
-import gc
 import logging
 import os
 import shutil
@@ -21,6 +20,7 @@ from fieldlore_infra.blobs import Blobs
 from fieldlore_infra.home import Home
 from fieldlore_infra.log import Log
 from fieldlore_infra.settings import Settings
+from fieldlore_infra.tuning import tune_for_streaming
 from fieldlore_schemas.topics import INTAKE
 from fieldlore_streams.views.live import LiveViews
 from fieldlore_workers.embed import Embedder
@@ -55,8 +55,7 @@ async def serve(home: Home, settings: Settings) -> None:
     )
     server = uvicorn.Server(config)
     spawn(_announce(home, server))
-    gc.freeze()
-    gc.set_threshold(200_000)
+    tune_for_streaming()
     await server.serve()
 
 

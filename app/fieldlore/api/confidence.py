@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import orjson
 import pyarrow as pa
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.responses import StreamingResponse
 from pydantic import Field, ValidationError
 
@@ -14,12 +14,18 @@ from fieldlore.api.system import Actor, Body, Moment, Sys, System
 from fieldlore_schemas.codec import explain
 from fieldlore_schemas.envelope import originating
 from fieldlore_schemas.events.confidence import FieldDefined, FieldTerms
-from fieldlore_schemas.topics import SCORES
+from fieldlore_schemas.topics import CONFIDENCE, SCORES
 from fieldlore_streams.confidence.fields import BUILT_IN, spelled
 from fieldlore_streams.views.history import END_OF_TIME, Row
 from fieldlore_streams.views.standings import standing
 
+
+async def _freshen(system: Sys) -> None:
+    await system.views.freshen(CONFIDENCE)
+
+
 router = APIRouter()
+FRESH = [Depends(_freshen)]
 
 
 class Whose(Body):
@@ -43,14 +49,14 @@ class FieldChange(Body):
     terms: dict[str, float | bool]
 
 
-@router.get("/confidence", response_model=list[shapes.Standing])
+@router.get("/confidence", response_model=list[shapes.Standing], dependencies=FRESH)
 def confidence(system: Sys, wanted: Annotated[WhoseWhen, Query()]) -> list[Row]:
     """Each agent's standing in each field, now or as it was known at a time."""
     query, when = ("standings_as_of", {"as_of": wanted.as_of}) if wanted.as_of else ("standings", {})
     return [standing(step) for step in system.history.rows(query, **wanted.checked(system), **when)]
 
 
-@router.get("/confidence/history", response_class=StreamingResponse)
+@router.get("/confidence/history", response_class=StreamingResponse, dependencies=FRESH)
 def confidence_history(system: Sys, wanted: Annotated[WhoseWhen, Query()]) -> StreamingResponse:
     """JSON Lines: the standing after each step, oldest first."""
     steps = system.history.table("steps", **wanted.checked(system), as_of=wanted.as_of or END_OF_TIME)
@@ -62,7 +68,7 @@ def _lines(steps: pa.Table) -> Iterator[bytes]:
         yield b"".join(orjson.dumps(standing(step), option=orjson.OPT_UTC_Z) + b"\n" for step in batch.to_pylist())
 
 
-@router.get("/alerts")
+@router.get("/alerts", dependencies=FRESH)
 def alerts(system: Sys, wanted: Annotated[Newest, Query()]) -> list[Row]:
     """Gate changes, drifts and silences, newest first."""
     return system.history.rows("alerts", **wanted.checked(system), limit=wanted.limit)

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated, Any
 
 import orjson
@@ -86,10 +87,10 @@ class Listener:
             yield b"".join(_frame("standing", standing(step)) for step in self.known) + self._id() + _frame("ready", {})
             while True:
                 batches = await self.log.fetch(consumer, HEARTBEAT_SECONDS)
-                for batch in batches:
-                    for written in self._of_batch(batch):
-                        yield written
-                        await asyncio.sleep(0)
+                frames = (frame for batch in batches for frame in self._of_batch(batch))
+                while written := list(islice(frames, STEPS_TO_A_WRITE)):
+                    yield b"".join(written)
+                    await asyncio.sleep(0)
                 if not batches:
                     yield b": still here\n\n"
 
@@ -101,8 +102,9 @@ class Listener:
                     steps = steps.filter(pc.equal(steps[name], value))
                 mark = self.marks[batch.partition]
                 mark.message, mark.row = message, mark.row if mark.message == message else 0
-                while rows := steps.slice(mark.row, STEPS_TO_A_WRITE).to_pylist():
-                    yield b"".join([self._of_step(batch.partition, step) for step in rows])
+                while mark.row < len(steps):
+                    for step in steps.slice(mark.row, STEPS_TO_A_WRITE).to_pylist():
+                        yield self._of_step(batch.partition, step)
 
     def _of_step(self, partition: int, step: Row) -> bytes:
         mark = self.marks[partition]

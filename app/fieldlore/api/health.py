@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from fieldlore.api.system import Sys
 from fieldlore.monitoring.metrics import Readings
-from fieldlore_schemas.topics import FACTS
+from fieldlore_schemas.topics import CONFIDENCE, FACTS
 from fieldlore_streams.views.history import Row
 from fieldlore_streams.views.records import count_queued
 
@@ -20,6 +20,7 @@ KAFKA_SECONDS = 3
 @router.get("/status")
 async def status(system: Sys) -> Row:
     """`lag` counts the facts that the views do not show yet, and the records that wait to be read."""
+    await system.views.freshen(CONFIDENCE)
     running, store = system.home.running(), system.views.store
     processes = running.processes if running else ()
     problems = [f"{process.name} is starting" for process in processes if not process.ready]
@@ -44,6 +45,7 @@ async def status(system: Sys) -> Row:
 @router.get("/metrics", response_class=Response)
 async def metrics(system: Sys) -> Response:
     """For Prometheus. Also at `/metrics`, where it looks by default."""
-    standings = await asyncio.to_thread(system.history.rows, "standings", agent="", field="")
-    readings = Readings(await status(system), standings)
+    readings = Readings(
+        await status(system), await asyncio.to_thread(system.history.rows, "standings", agent="", field="")
+    )
     return Response(await asyncio.to_thread(generate_latest, readings), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -21,13 +21,15 @@ from fieldlore_streams.confidence.fields import not_creative
 
 router = APIRouter()
 
+FEW = 500
+
 
 @router.post("/scores")
 async def score(
     system: Sys, actor: Actor, scores: Annotated[list[Any], fastapi.Body()], wait: bool = False
 ) -> shapes.Receipt:
     """Take a list of scores. A bad one is refused with its place in the list, from 1, and the others go in."""
-    return await admit(system, actor, enumerate(scores, 1), wait)
+    return await admit(system, actor, enumerate(scores, 1), wait, few=len(scores) <= FEW)
 
 
 @router.post("/scores/file", openapi_extra=FILE_BODY)
@@ -59,10 +61,11 @@ async def report_engagement(system: Sys, actor: Actor, given: Engagement) -> dic
     return {"id": report.id}
 
 
-async def admit(system: System, actor: str, rows: Iterable[Numbered], wait: bool) -> shapes.Receipt:
+async def admit(system: System, actor: str, rows: Iterable[Numbered], wait: bool, few: bool = False) -> shapes.Receipt:
+    """A few rows are checked on the spot: handing them to a thread would take longer."""
     door, positions = Door(system.log, actor, system.views.store.fields), Positions()
     chunks = door.messages(rows)
-    while chunk := await asyncio.to_thread(next, chunks, None):
+    while chunk := next(chunks, None) if few else await asyncio.to_thread(next, chunks, None):
         positions |= await system.log.send(chunk)
     if wait:
         await system.views.reach(positions)

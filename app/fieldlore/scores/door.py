@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
@@ -100,17 +99,18 @@ class Door:
             "contradiction_penalty": 0,
             "novel": False,
         }
-        columns = [
-            pc.fill_null(
-                pa.array(given[each.name], each.type) if each.name in given else pa.nulls(len(scores), each.type),
-                pa.scalar(defaults.get(each.name), each.type),
-            )
-            for each in schema
-        ]
+        columns = [_column(given.get(each.name), defaults.get(each.name), each.type, len(scores)) for each in schema]
         return Columns(ScoreGiven, pa.RecordBatch.from_arrays(columns, schema=schema))
 
     def _route(self, scores: Columns) -> dict[Place, list[bytes]]:
         keys = scores.joined("agent", "field").dictionary_encode()
         homes = np.array([partition_of(key, self.log.partitions) for key in keys.dictionary.to_pylist()])
-        partitions = homes[keys.indices.to_numpy()]
-        return {(SCORES, int(n)): self.log.codec.encode(scores.keep(partitions == n)) for n in np.unique(homes)}
+        partitions, messages = homes[keys.indices.to_numpy()], np.array(self.log.codec.encode(scores), object)
+        return {(SCORES, int(n)): messages[partitions == n].tolist() for n in np.unique(homes)}
+
+
+def _column(values: list[Any] | None, default: object, kind: pa.DataType, length: int) -> pa.Array:
+    if values is None or (values[0] is None and values.count(None) == length):
+        return pa.repeat(pa.scalar(default, kind), length)
+    column = pa.array(values, kind)
+    return column.fill_null(pa.scalar(default, kind)) if column.null_count else column

@@ -119,11 +119,15 @@ class Step(Record):
 
 
 class ConfidenceStepped(Derived):
-    """The steps of one batch. They travel together because a message for each would halve the speed."""
+    """The steps of one batch. They travel together because a message for each would halve the speed.
+
+    They come after every other output of their facts, so unless `continued`, they also say what `Folded` would.
+    """
 
     bulk = True
 
     steps: list[Step]
+    continued: bool
 
 
 class GateChanged(Derived):

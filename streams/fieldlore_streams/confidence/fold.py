@@ -141,7 +141,7 @@ class Confidence:
         )
         notable = swung | (after["drift"] != 0)
         noted = as_dicts(taken.filter(notable)) if notable.any() else []
-        return [steps.stepped(taken), *(alert for step in noted for alert in steps.alerts(step))]
+        return [*(alert for step in noted for alert in steps.alerts(step)), steps.stepped(taken)]
 
     def _tabulate_fields(self) -> None:
         self.names = pa.array(list(self.fields), pa.string())

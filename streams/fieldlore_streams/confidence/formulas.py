@@ -25,7 +25,7 @@ STANDING = np.dtype(
         ("count", "<i8"),
         ("scored_at", "<i8"),
         ("familiar", "<i8"),  # tasks since a novel one
-        ("drift", "i1"),  # what the last step found
+        ("drift", "<i8"),  # what the last step found
         ("measured", "?"),  # whether efficacy ever had a sample
         ("open", "?"),
     ],

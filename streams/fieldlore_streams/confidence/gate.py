@@ -20,9 +20,21 @@ def shortfalls(after: Table, confidence_floor: Table, efficacy_floor: Table) -> 
     found = np.where(after["measured"] & (after["efficacy"] < efficacy_floor), EFFICACY, EVIDENCE)
     found[after["confidence"] < confidence_floor] = CONFIDENCE
     asked = np.flatnonzero((found == EVIDENCE) & (after["count"] > 0))
-    below_floor = betainc(after["passes"][asked] + 1, after["fails"][asked] + 1, confidence_floor[asked])
-    found[asked[below_floor <= RISK]] = NONE
+    found[asked[_shown(after["passes"][asked] + 1, after["fails"][asked] + 1, confidence_floor[asked])]] = NONE
     return found
+
+
+def _shown(a: Table, b: Table, floor: Table) -> Table:
+    """Whether Beta(a, b) puts at most RISK below the floor.
+
+    That integral is the dearest part of a step, so it is taken only where Cantelli's inequality cannot tell.
+    """
+    mean = a / (a + b)
+    lead, spread = mean - floor, np.sqrt(mean * (1 - mean) / (a + b + 1))
+    shown = lead > spread * np.sqrt(1 / RISK - 1)
+    close = np.flatnonzero(~shown & (lead > -spread * np.sqrt(RISK / (1 - RISK))))
+    shown[close] = betainc(a[close], b[close], floor[close]) <= RISK
+    return np.asarray(shown)
 
 
 @numba.njit(cache=True)  # type: ignore[untyped-decorator]

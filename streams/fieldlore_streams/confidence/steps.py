@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any, get_args
 
-import numpy as np
 import pyarrow as pa
 
 from fieldlore_schemas.columns import Columns, arrow_schema
@@ -29,12 +28,17 @@ def tabulate(facts: pa.RecordBatch, kind: int, after: Any, shortfall: Any, **oth
     columns["kind"] = pa.repeat(pa.scalar(KINDS[kind], pa.string()), len(facts))
     columns["shortfall"] = pa.array(SHORTFALLS, pa.string()).take(shortfall)
     fields = list(arrow_schema(ConfidenceStepped).field("steps").type.value_type)
-    return pa.StructArray.from_arrays([pa.array(columns[field.name], field.type) for field in fields], fields=fields)
+    return pa.StructArray.from_arrays([_typed(columns[field.name], field.type) for field in fields], fields=fields)
+
+
+def _typed(column: Any, kind: pa.DataType) -> pa.Array:
+    return column if isinstance(column, pa.Array) else pa.array(column, kind)
 
 
 def stepped(steps: pa.StructArray) -> Columns:
-    bounds = np.append(np.arange(0, len(steps), STEPS_TO_AN_EVENT), len(steps)).astype(np.int32)
-    envelopes = [envelope(steps[end - 1].as_py(), "stepped") for end in bounds[1:]]
+    bounds = [*range(0, len(steps), STEPS_TO_AN_EVENT), len(steps)]
+    lasts = [{name: steps.field(name)[end - 1].as_py() for name in (*FROM_FACTS, "offset")} for end in bounds[1:]]
+    envelopes = [envelope(last, "stepped") | {"continued": last is not lasts[-1]} for last in lasts]
     schema = arrow_schema(ConfidenceStepped)
     columns = {name: [each[name] for each in envelopes] for name in envelopes[0]}
     columns["steps"] = pa.ListArray.from_arrays(bounds, steps, schema.field("steps").type)

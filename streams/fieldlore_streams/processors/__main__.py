@@ -1,7 +1,6 @@
 """The Faust worker."""
 
 import asyncio
-import gc
 import itertools
 import logging
 from pathlib import Path
@@ -9,12 +8,14 @@ from typing import Any
 
 import faust
 import numpy as np
+import uvloop
 from filelock import BaseFileLock, FileLock, Timeout
 
 from fieldlore_infra.home import Home
 from fieldlore_infra.kafka_client import connection
 from fieldlore_infra.log import FETCH_BYTES, Log
 from fieldlore_infra.settings import Settings
+from fieldlore_infra.tuning import tune_for_streaming
 from fieldlore_schemas.codec import One, Run
 from fieldlore_schemas.columns import Columns
 from fieldlore_schemas.envelope import originating
@@ -30,7 +31,7 @@ def main() -> None:
     home, settings = Home.locate(), Settings()
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # it reports each try while the broker starts
     _rehearse()
-    loop = asyncio.new_event_loop()
+    loop = uvloop.new_event_loop()
     asyncio.set_event_loop(loop)
     log = loop.run_until_complete(Log.connect(settings))
     folder, _lock = _own_folder(home)
@@ -41,8 +42,7 @@ def main() -> None:
         home.mark_ready("faust")
 
     app.on_rebalance_complete.connect(ready)
-    gc.freeze()
-    gc.set_threshold(200_000)
+    tune_for_streaming()
     # The `faust worker` command would serve the tables on every interface, whatever `web_enabled` says.
     faust.Worker(app, loop=loop, loglevel="warning", quiet=True).execute_from_commandline()
 
@@ -85,7 +85,7 @@ def _app(log: Log, folder: Path, loop: asyncio.AbstractEventLoop) -> Any:
         table_standby_replicas=0,
         broker_max_poll_records=20_000,
         consumer_max_fetch_size=FETCH_BYTES,
-        stream_buffer_maxsize=16,
+        stream_buffer_maxsize=log.partitions,
         stream_recovery_delay=0,
         stream_wait_empty=False,
         broker_commit_interval=0.5,

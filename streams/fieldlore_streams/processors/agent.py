@@ -18,7 +18,7 @@ from fieldlore_streams.processors.partition import Partition
 from fieldlore_streams.processors.transport import Batches
 
 CHECKPOINT_SECONDS = 1.0
-CHANGELOG_BYTES_A_SECOND = 500_000  # a large state is written less often; the log replays the rest
+CHANGELOG_BYTES_A_SECOND = 1_000_000  # a large state is written less often; the log replays the rest
 
 
 class Agent:
@@ -72,6 +72,7 @@ class Agent:
         await partition.apply(batch)
         if self.partitions.get(number) is partition:
             self.unacked[number].append(event)
+        await asyncio.sleep(0)  # let the outputs start on their way before the next batch is folded
 
     async def _resume(self, number: int) -> Partition:
         prefix, write = b"%d/" % number, partial(self._write, number)

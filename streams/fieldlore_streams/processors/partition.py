@@ -1,5 +1,6 @@
 """One partition of one processor. The order is: fold, deliver the outputs, write the state, commit the offset."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ from fieldlore_infra.log import Log
 from fieldlore_schemas.codec import One
 from fieldlore_schemas.envelope import derive_id, originating
 from fieldlore_schemas.events.pipeline import Folded, RefoldRequested
+from fieldlore_schemas.fold import position_after
 from fieldlore_streams.processors.checkpoint import Checkpoint
 from fieldlore_streams.processors.folding import Processor, first_sent, outputs_of
 from fieldlore_streams.processors.seen import Seen
@@ -27,6 +29,7 @@ class Partition:
     ) -> None:
         self.log, self.processor, self.number, self.folder, self.write = log, processor, number, folder, write
         self.place = processor.source, number
+        self.delivery: Awaitable[object] | None = None
 
     async def resume(self, stored: Mapping[str, bytes]) -> None:
         self.saved = Checkpoint(stored)
@@ -48,8 +51,13 @@ class Partition:
         if fresh := batch.between(self.position, batch.end):
             await self._step(fresh)
 
+    async def delivered(self) -> None:
+        if self.delivery:
+            await self.delivery
+
     async def checkpoint(self, cleared: Mapping[str, bytes] | None = None) -> int:
         """Returns how many bytes it wrote."""
+        await self.delivered()
         entries = self.saved.advance({**(cleared or {}), **self.fold.take_changes()}, self.position)
         await self.write(entries)
         self.seen.save()
@@ -60,11 +68,14 @@ class Partition:
         if any(isinstance(fact, One) and isinstance(fact.event, RefoldRequested) for fact in facts):
             await self._refold()
             facts = first_sent(self.seen, self.log.decode(batch), batch.end)
-        folded_id = derive_id("d", batch.topic.name, self.number, batch.end)
-        folded = Folded(**originating("fieldlore", id=folded_id), source_offset=batch.end - 1)
-        outputs = [*outputs_of(self.fold, facts), folded]
+        outputs = list(outputs_of(self.fold, facts))
+        if not outputs or position_after(outputs[-1]) != batch.end:
+            folded_id = derive_id("d", batch.topic.name, self.number, batch.end)
+            outputs.append(Folded(**originating("fieldlore", id=folded_id), source_offset=batch.end - 1))
         messages = [message for output in outputs for message in self.log.codec.encode(output)]
-        await self.log.send({(self.processor.output, self.number): messages})
+        await self.delivered()
+        # The next batch is folded while this one is on its way. A failure is raised by whatever comes next.
+        self.delivery = asyncio.create_task(self.log.send({(self.processor.output, self.number): messages}))
         self.position = batch.end
 
     async def _refold(self) -> None:

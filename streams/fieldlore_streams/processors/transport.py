@@ -8,6 +8,7 @@ from typing import Any
 import faust
 from faust.transport import drivers
 from faust.transport.drivers import aiokafka
+from faust.types import ConsumerMessage
 
 SCHEME = "batched"
 
@@ -28,11 +29,13 @@ class Consumer(aiokafka.Consumer):
         return {at: records if self._is_changelog_tp(at) else [records] for at, records in fetched.items() if records}
 
     def _to_message(self, tp: Any, record: Any) -> Any:
-        if not isinstance(record, list):
-            return super()._to_message(tp, record)
-        message: Any = super()._to_message(tp, record[-1])
-        message.key, message.value = None, record
-        return message
+        last, key, value = (
+            (record[-1], None, record) if isinstance(record, list) else (record, record.key, record.value)
+        )
+        return ConsumerMessage(
+            tp.topic, tp.partition, last.offset, last.timestamp / 1000, last.timestamp_type, [], key, value, None,
+            tp=tp, generation_id=self.app.consumer_generation_id,
+        )  # fmt: skip
 
     def on_buffer_full(self, tp: Any) -> None:
         """A full queue blocks the fetcher, which is enough. Faust would also put it to sleep for a second."""

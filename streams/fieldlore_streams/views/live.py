@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any
 
 from fieldlore_infra.home import Home
@@ -19,6 +20,7 @@ Spawn = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
 
 STALL_SECONDS = 120
 STALLED = "the events are stored, but processing has stalled: see `fieldlore status`"
+FRESHEN_SECONDS = 0.5
 GRACE_SECONDS = 30  # for queries that began on the views that a rebuild replaced
 
 
@@ -79,6 +81,11 @@ class LiveViews:
 
     async def catch_up(self, *topics: Topic) -> None:
         await self.reach(await self.log.ends(*topics))
+
+    async def freshen(self, topic: Topic) -> None:
+        """Catch up if that is quick. A read is still served during a backlog or an outage."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.catch_up(topic), FRESHEN_SECONDS)
 
     async def rebuild(self, actor: str) -> int:
         """Remake the processors' state, history and the index. The old views serve until the new have caught up."""

@@ -11,7 +11,7 @@ from fieldlore_schemas.topics import FACTS, SOURCE_OF, Place
 from fieldlore_streams.processors.folding import PROCESSORS, first_sent, outputs_of
 from fieldlore_streams.processors.seen import Seen
 from fieldlore_streams.views.rows import Rows
-from fieldlore_streams.views.sink import project
+from fieldlore_streams.views.sink import contents
 from fieldlore_streams.views.store import Store
 
 FOLDS = {processor.source: processor.fold for processor in PROCESSORS}
@@ -39,9 +39,8 @@ class Refolding:
         rows, decoded, position = Rows(), list(self.log.decode(batch)), {batch.place: batch.end}
         rows.log(batch, decoded)
         if batch.topic in FACTS:
-            project(rows, decoded)
+            rows.project(contents(decoded))
         if self.fold:
-            for output in outputs_of(self.fold, first_sent(self.seen, decoded, batch.end)):
-                rows.project(output)
+            rows.project(outputs_of(self.fold, first_sent(self.seen, decoded, batch.end)))
             self.seen.save()
         self.store.write(rows, position, position if self.fold else {})

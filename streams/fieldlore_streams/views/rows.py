@@ -1,7 +1,7 @@
 """Events as rows of history. Free text goes only to the tables that serve it, never to `envelopes`."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from hashlib import sha256
 
@@ -52,13 +52,14 @@ class Rows:
                 )
                 start += 1
 
-    def project(self, output: Output) -> None:
-        """Keep what queries need of an event."""
-        if not isinstance(output, Columns):
-            for table, row in _projected(output):
-                self.plain[table].append(row)
-        elif output.type is ConfidenceStepped:
-            self.columns["steps"].append(steps_of(output))
+    def project(self, outputs: Iterable[Output]) -> None:
+        """Keep what queries need of each event."""
+        for output in outputs:
+            if not isinstance(output, Columns):
+                for table, row in _projected(output):
+                    self.plain[table].append(row)
+            elif output.type is ConfidenceStepped:
+                self.columns["steps"].append(steps_of(output))
 
 
 def _scores(batch: Batch, run: Run, digests: list[bytes]) -> pa.RecordBatch:

@@ -11,12 +11,13 @@ from fieldlore_infra.batches import Batch
 from fieldlore_infra.log import Log
 from fieldlore_schemas.codec import Decoded, One, Run, Undecodable
 from fieldlore_schemas.envelope import Derived
-from fieldlore_schemas.events.pipeline import DeadLetter, Folded, dead_letter
+from fieldlore_schemas.events.pipeline import DeadLetter, dead_letter
+from fieldlore_schemas.fold import Output, position_after
 from fieldlore_schemas.topics import DEAD_LETTERS, PERMANENT, SOURCE_OF, Place, Positions
 from fieldlore_streams.views.rows import Rows
 from fieldlore_streams.views.store import Store
 
-GATHER_SECONDS = 0.25  # ClickHouse likes few, large inserts. A caller who waits cuts this short.
+GATHER_SECONDS = 1  # ClickHouse likes few, large inserts. A caller who waits cuts this short.
 BACKLOG = 10_000  # with this many messages in one fetch, there is no need to gather more
 
 
@@ -89,17 +90,16 @@ class Sink:
         rows, folded = Rows(), Positions()
         for read in reads:
             rows.log(read.batch, read.decoded)
-            project(rows, read.decoded)
-            ends = [each.event for each in read.decoded if isinstance(each, One) and isinstance(each.event, Folded)]
-            if ends:
-                folded[read.source] = max(end.source_offset for end in ends) + 1
+            rows.project(contents(read.decoded))
+            if read.batch.topic in SOURCE_OF:
+                folded[read.source] = max(map(position_after, contents(read.decoded)), default=0)
         self.store.write(rows, {read.batch.place: read.batch.end for read in reads}, folded)
 
 
-def project(rows: Rows, decoded: list[Decoded]) -> None:
-    for each in decoded:
-        if not isinstance(each, Undecodable):
-            rows.project(each.event if isinstance(each, One) else each.columns)
+def contents(decoded: list[Decoded]) -> list[Output]:
+    return [
+        each.event if isinstance(each, One) else each.columns for each in decoded if not isinstance(each, Undecodable)
+    ]
 
 
 def _source_offset(decoded: Decoded) -> int:
