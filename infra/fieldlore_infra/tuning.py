@@ -12,4 +12,4 @@ def tune_for_streaming() -> None:
     gc.freeze()
     gc.set_threshold(50_000)
     # A thread that gives up the interpreter's lock for a moment would wait 5 ms to get it back.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)

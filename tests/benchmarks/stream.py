@@ -75,11 +75,11 @@ def _race(kafka, backlog, peers, repeats):
 
 def _against_peers(count, runs, rates):
     best_in_python = max("Quix Streams", "Bytewax", key=rates.get)
-    for finish, until in FINISHES.items():
-        ours = count / median(run[finish] for run in runs)
-        for peer, times in ((best_in_python, 2), ("Kafka Streams", 1)):
-            name = f"scores a second, {count:,} to the {until}, against {peer}"
-            yield Figure(name, round(ours), round(rates[peer]), f">= {times} x peer", ours >= times * rates[peer])
+    ours, saved = (count / median(run[finish] for run in runs) for finish in FINISHES)
+    for peer, times in ((best_in_python, 2), ("Kafka Streams", 1)):
+        name = f"scores a second, {count:,} to the last output, against {peer}"
+        yield Figure(name, round(ours), round(rates[peer]), f">= {times} x peer", ours >= times * rates[peer])
+    yield Figure(f"scores a second, {count:,} to the last checkpoint, for which no peer waits", round(saved))
     for peer, rate in rates.items():
         yield Figure(f"scores a second, {count:,} under {peer}", round(rate))
     yield Figure(f"gate changes in {count:,} scores", runs[0]["gate_changes"])

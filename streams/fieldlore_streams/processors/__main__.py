@@ -24,17 +24,18 @@ from fieldlore_streams.confidence.fields import BUILT_IN
 from fieldlore_streams.confidence.fold import Confidence
 from fieldlore_streams.processors import transport
 from fieldlore_streams.processors.agent import Agent
-from fieldlore_streams.processors.folding import PROCESSORS
+from fieldlore_streams.processors.folding import PROCESSORS, first_sent, outputs_of
+from fieldlore_streams.processors.seen import Seen
 
 
 def main() -> None:
     home, settings = Home.locate(), Settings()
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # it reports each try while the broker starts
-    _rehearse()
     loop = uvloop.new_event_loop()
     asyncio.set_event_loop(loop)
     log = loop.run_until_complete(Log.connect(settings))
     folder, _lock = _own_folder(home)
+    _rehearse(folder / "rehearsal")
     app = _app(log, folder, loop)
     _agents = [Agent(app, log, processor, folder) for processor in PROCESSORS]
 
@@ -47,12 +48,17 @@ def main() -> None:
     faust.Worker(app, loop=loop, loglevel="warning", quiet=True).execute_from_commandline()
 
 
-def _rehearse() -> None:
+def _rehearse(folder: Path) -> None:
     """Fold one score, so that compiling and lazy imports do not fall on the first real one."""
     envelope, terms = originating("fieldlore"), BUILT_IN[0]
     fold = Confidence({})
     fold.apply(One(0, FieldDefined(**envelope, version=1, terms=terms)))
-    fold.apply(Run(np.array([1]), Columns.of([ScoreGiven(**envelope, agent="-", field=terms.name, pass_rate=1)])))
+    score, seen = (
+        Run(np.array([1]), Columns.of([ScoreGiven(**envelope, agent="-", field=terms.name, pass_rate=1)])),
+        Seen(folder, 0),
+    )
+    for end in (2, 3):
+        list(outputs_of(fold, first_sent(seen, [score], end)))
 
 
 def _own_folder(home: Home) -> tuple[Path, BaseFileLock]:

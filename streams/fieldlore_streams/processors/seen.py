@@ -6,14 +6,16 @@ Small runs stay in memory, so after a restart the newest ids are read from the l
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
-Hashes = NDArray[np.bytes_]
+Hashes = NDArray[Any]
 
-HASH = np.dtype("S16")
+HASH = np.dtype([("high", "<u8"), ("low", "<u8")])
 IN_MEMORY = 50_000  # a longer run is written to disk
 LONGEST = 8_000_000  # runs are not merged past this, which bounds a merge's memory
 
@@ -40,7 +42,7 @@ class Seen:
         for path in sorted(folder.glob("*.ids")):
             start, end = map(int, path.stem.split("-"))
             if start == self.position and end <= up_to:
-                self.stretches.append(Stretch(start, end, np.memmap(path, HASH, "r")))
+                self.stretches.append(Stretch(start, end, np.memmap(path, HASH, "c")))
         self.save()
 
     @property
@@ -49,15 +51,16 @@ class Seen:
 
     def admit(self, ids: list[bytes], end: int) -> NDArray[np.bool_]:
         """Which ids are new. They are all the ids from this index's position up to offset `end`."""
-        hashes, first = np.unique(np.frombuffer(b"".join(map(xxh3_128_digest, ids)), HASH), return_index=True)
-        new = np.ones(len(hashes), np.bool_)
+        hashes = np.frombuffer(b"".join(map(xxh3_128_digest, ids)), HASH)
+        order = hashes["high"].argsort(kind="stable")
+        hashes = hashes.take(order)
+        new = _first_of_each(hashes)
         for stretch in self.stretches:
-            if len(stretch.hashes):
-                new &= stretch.hashes.take(stretch.hashes.searchsorted(hashes), mode="clip") != hashes
-        self.stretches.append(Stretch(self.position, end, hashes[new]))
+            _strike_out(hashes, new, np.asarray(stretch.hashes))
+        self.stretches.append(Stretch(self.position, end, hashes.take(np.flatnonzero(new))))
         self._merge()
         admitted = np.zeros(len(ids), np.bool_)
-        admitted[first[new]] = True
+        admitted[order[new]] = True
         return admitted
 
     def _merge(self) -> None:
@@ -67,7 +70,7 @@ class Seen:
             if len(older.hashes) > 2 * len(newer.hashes) or len(older.hashes) + len(newer.hashes) > LONGEST:
                 return
             hashes = np.concatenate([older.hashes, newer.hashes])
-            hashes.sort(kind="stable")
+            hashes = hashes.take(hashes["high"].argsort(kind="stable"))
             self.stretches[-2:] = [Stretch(older.start, newer.end, hashes)]
 
     def save(self) -> None:
@@ -88,4 +91,32 @@ class Seen:
                 file.flush()
                 os.fsync(file.fileno())
             path.with_suffix(".part").replace(path)
-        return np.memmap(path, HASH, "r")
+        return np.memmap(path, HASH, "c")
+
+
+@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+def _first_of_each(hashes: Hashes) -> NDArray[np.bool_]:
+    first = np.ones(len(hashes), np.bool_)
+    for row in range(1, len(hashes)):
+        before = row - 1
+        while first[row] and before >= 0 and hashes[before].high == hashes[row].high:
+            first[row] = hashes[before].low != hashes[row].low
+            before -= 1
+    return first
+
+
+@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+def _strike_out(hashes: Hashes, new: NDArray[np.bool_], known: Hashes) -> None:
+    """Both are sorted by their high halves, so each search strides on from where the last one ended."""
+    at = 0
+    for row in range(len(hashes)):
+        high, stride = hashes[row].high, 1
+        while stride:
+            if at + stride <= len(known) and known[at + stride - 1].high < high:
+                at, stride = at + stride, stride * 2
+            else:
+                stride //= 2
+        same = at
+        while same < len(known) and known[same].high == high:
+            new[row] &= known[same].low != hashes[row].low
+            same += 1

@@ -1,9 +1,13 @@
 """Keeps one generation of views up with the log."""
 
 import asyncio
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import pyarrow.compute as pc
 
@@ -16,6 +20,9 @@ from fieldlore_schemas.fold import Output, position_after
 from fieldlore_schemas.topics import DEAD_LETTERS, PERMANENT, SOURCE_OF, Place, Positions
 from fieldlore_streams.views.rows import Rows
 from fieldlore_streams.views.store import Store
+
+Given = TypeVar("Given")
+Result = TypeVar("Result")
 
 GATHER_SECONDS = 1  # ClickHouse likes few, large inserts. A caller who waits cuts this short.
 BACKLOG = 10_000  # with this many messages in one fetch, there is no need to gather more
@@ -52,6 +59,7 @@ class Sink:
         self.advanced = asyncio.Event()
         self.wanted = asyncio.Event()
         self.stopping = False
+        self.thread = ThreadPoolExecutor(1, "sink", _give_way)
 
     async def run(self) -> None:
         held: list[Read] = []
@@ -61,7 +69,7 @@ class Sink:
                 batches = await self.log.fetch(consumer, 0.5)
                 if not batches:
                     continue
-                reads = held + await asyncio.to_thread(lambda: [Read.of(self.log, each) for each in batches])  # noqa: B023
+                reads = held + await self._aside(self._read, batches)
                 consumer.resume(*consumer.paused())
                 held = await self._apply(reads)
                 consumer.pause(*(self.log.address(read.batch.place) for read in held))
@@ -73,6 +81,12 @@ class Sink:
         self.wanted.set()
         await self.advanced.wait()
 
+    async def _aside(self, work: Callable[[Given], Result], given: Given) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self.thread, work, given)
+
+    def _read(self, batches: list[Batch]) -> list[Read]:
+        return [Read.of(self.log, batch) for batch in batches]
+
     async def _apply(self, reads: list[Read]) -> list[Read]:
         """Returns the reads that must wait for their facts."""
         facts = {read.batch.place: read.batch.end for read in reads if read.batch.topic not in SOURCE_OF}
@@ -80,7 +94,7 @@ class Sink:
         for read in reads:
             (ready if read.follows(self.store.read | facts) else held).append(read)
         await self.log.append(DEAD_LETTERS, (letter for read in ready for letter in read.dead_letters()))
-        await asyncio.to_thread(self._write, ready)
+        await self._aside(self._write, ready)
         self.wanted.clear()
         self.advanced.set()
         self.advanced = asyncio.Event()
@@ -94,6 +108,12 @@ class Sink:
             if read.batch.topic in SOURCE_OF:
                 folded[read.source] = max(map(position_after, contents(read.decoded)), default=0)
         self.store.write(rows, {read.batch.place: read.batch.end for read in reads}, folded)
+
+
+def _give_way() -> None:
+    """History can wait a few milliseconds where a live score cannot. Only Linux gives one thread its own priority."""
+    if sys.platform == "linux":
+        os.nice(5)
 
 
 def contents(decoded: list[Decoded]) -> list[Output]:
