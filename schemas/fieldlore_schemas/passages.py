@@ -20,6 +20,8 @@ class Block:
     depth: int = 0  # how deep a list item is nested
     practitioner: str | None = None  # where the record itself says who spoke or wrote
     happened_at: datetime | None = None
+    case: str = ""  # in a file of many reports, which one: nothing carries over from one case to the next
+    aside: bool = False  # kept in the text, but no source of advice: an interviewer's turn, a row's codes and dates
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,7 @@ class Consumer(aiokafka.Consumer):
         return {at: records if self._is_changelog_tp(at) else [records] for at, records in fetched.items() if records}
 
     def _to_message(self, tp: Any, record: Any) -> Any:
+        value: Any
         last, key, value = (
             (record[-1], None, record) if isinstance(record, list) else (record, record.key, record.value)
         )

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 
 from fieldlore_schemas.passages import Block, Passage
 
-PASSAGE_LENGTH = 20_000
+PASSAGE_CHARACTERS = 20_000
 # Best first. Each matches up to the last such place in a stretch.
 _BREAKS = [re.compile(rf".*(?:{place})", re.DOTALL) for place in (r"[.!?]\s|[。！？]", r"\n", r"\s")]
 
 
 def pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """The span in parts that each fit a passage."""
-    while end - start > PASSAGE_LENGTH:
-        limit = start + PASSAGE_LENGTH
-        breaks = (pattern.match(text, start + PASSAGE_LENGTH // 2, limit) for pattern in _BREAKS)
+    while end - start > PASSAGE_CHARACTERS:
+        limit = start + PASSAGE_CHARACTERS
+        breaks = (pattern.match(text, start + PASSAGE_CHARACTERS // 2, limit) for pattern in _BREAKS)
         cut = next((found.end() for found in breaks if found), limit)
         yield start, cut
         start = cut
@@ -26,7 +26,7 @@ def into_passages(text: str, blocks: Iterable[Block], *, markdown: bool) -> Iter
     start = 0
     held: list[Block] = []
     for block in blocks:
-        if held and block.end - start > PASSAGE_LENGTH * (2 if _belongs_with(held[-1], block) else 1):
+        if held and block.end - start > PASSAGE_CHARACTERS * (2 if _belongs_with(held[-1], block) else 1):
             yield Passage(start, text[start : block.start], tuple(held), markdown)
             start, held = block.start, []
         held.append(block)
