@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from fieldlore_schemas.passages import Block, Passage
-from fieldlore_workers.read.cut import PASSAGE_CHARACTERS, into_passages
+from fieldlore_workers.read import cut
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,22 +21,23 @@ def written(pieces: Iterable[Piece]) -> Iterator[Passage]:
     """Pieces are gathered until there are enough for a few passages, and a case's stay together where they can."""
     start, length, texts, blocks = 0, 0, list[str](), list[Block]()
     for piece in pieces:
-        enough = PASSAGE_CHARACTERS * (
+        enough = cut.PASSAGE_CHARACTERS * (
             0.8 if piece.block.case and blocks and piece.block.case != blocks[-1].case else 10
         )
         if length >= enough:
             yield from _passages(start, "".join(texts), blocks)
             start, length, texts, blocks = start + length, 0, [], []
         first = length + len(piece.label)
-        blocks.append(replace(piece.block, start=first, end=first + len(piece.words)))
+        spans = cut.pieces(piece.words, 0, len(piece.words))
+        blocks += (replace(piece.block, start=first + since, end=first + until) for since, until in spans)
         texts += (piece.label, piece.words, piece.ending)
-        length = blocks[-1].end + len(piece.ending)
-    if blocks:
+        length = first + len(piece.words) + len(piece.ending)
+    if texts:
         yield from _passages(start, "".join(texts), blocks)
 
 
 def _passages(start: int, text: str, blocks: list[Block]) -> Iterator[Passage]:
-    return (moved(passage, start) for passage in into_passages(text, blocks, markdown=False))
+    return (moved(passage, start) for passage in cut.into_passages(text, blocks, markdown=False))
 
 
 def moved(passage: Passage, by: int) -> Passage:
