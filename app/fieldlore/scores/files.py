@@ -1,27 +1,174 @@
-"""The rows of a score file: CSV or JSON Lines. A row's number is its line in the file."""
+"""The rows of a score file: CSV, JSON Lines, a JSON array or a workbook, told apart by their content.
 
-import csv
-from collections.abc import Iterator
+A row's number is its line in the file, its row in the sheet or its place in the array.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache, partial
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
 
 import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+from python_calamine import CalamineError
 
-from fieldlore.scores.door import Numbered
+from fieldlore.scores.door import KEYS, Numbered
+from fieldlore_schemas.reading import DateOrder
+from fieldlore_workers.read.limits import check_archive
+from fieldlore_workers.read.tables.dates import moment, settled
+from fieldlore_workers.read.tables.decoding import opened
+from fieldlore_workers.read.tables.delimited import lines_of
+from fieldlore_workers.read.tables.header import HEADER_WITHIN
+from fieldlore_workers.read.tables.json_items import is_lines, items_of
+from fieldlore_workers.read.tables.names import key
+from fieldlore_workers.read.tables.table import Row
+from fieldlore_workers.read.tables.workbook import rows_in, sheets_of
+from fieldlore_workers.read.unreadable import Unreadable
+
+_NAME = "The score file"
+_REQUIRED = ("agent", "field", "pass_rate")
+_NUMBERS = ("pass_rate", "contradiction_penalty", "baseline_ratio")
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MAYBE_YEAR_LAST = r"(?:^|[^\d./:-])\d\d?\\?[./-] ?\d\d?\\?[./-] ?\d\d"
+_WRITTEN_NUMBER = re.compile(r"([-+]?\d{0,20}(?:[.,]\d{1,20})?)\s?([%％])?")
+
+Source = Callable[[], Iterator[Numbered]]
 
 
-def rows_of(path: Path) -> Iterator[Numbered]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        is_json = file.read(1024).lstrip().startswith("{")
-        file.seek(0)
-        if is_json:
-            yield from ((number, _parsed(line)) for number, line in enumerate(file, 1) if line.strip())
-        else:
-            reader = csv.DictReader(file)
-            yield from ((reader.line_num, {key: cell for key, cell in row.items() if cell}) for row in reader)
+def rows_of(path: Path, date_order: DateOrder = "unstated") -> Iterator[Numbered]:
+    """Raises Unreadable, before any row, for a file that lacks the columns or whose dates could be misread."""
+    with path.open("rb") as file:
+        is_workbook = file.read(4) in _WORKBOOK
+    source = _workbook(path) if is_workbook else _text(path)
+    if is_workbook or _needs_survey(path):
+        dated = ((number, row.get("at")) for number, row in source() if isinstance(row, dict))
+        dates = ((f"line {number}", at) for number, at in dated if isinstance(at, str))
+        date_order = settled(dates, date_order)
+    return _respelled(source(), date_order)
 
 
-def _parsed(line: str) -> object:
+def _text(path: Path) -> Source:
+    with opened(path, _NAME) as file:
+        start = file.read(4096).lstrip()
+    if not start.startswith(("{", "[")):
+        return lambda: _under_header(lines_of(path, _NAME))
+    # A first line that is broken does not make the lines after it any less JSON Lines.
+    if is_lines(path, _NAME) or re.match(r"\{[^\n]*\n\s*\{|\{[^\n\[]*\s*$", start):
+        return partial(_json_lines, path)
+    items = [(number, _keyed(item)) for number, (_, item) in enumerate(items_of(path, _NAME), 1)]
+    return lambda: iter(items)
+
+
+def _workbook(path: Path) -> Source:
     try:
-        return orjson.loads(line)
-    except orjson.JSONDecodeError as error:
-        return ValueError(f"not valid JSON: {error.msg}")
+        check_archive(path, _NAME)
+        sheets = sheets_of(path, _NAME)
+    except (CalamineError, BadZipFile, SyntaxError) as error:
+        raise Unreadable(f"{_NAME} cannot be read as a workbook ({error}). Save it as xlsx or CSV.") from error
+    scored = [sheet for sheet in sheets if any(_is_header(row) for _, row in islice(rows_in(sheet), 200))]
+    if len(scored) > 1:
+        names = ", ".join(sheet.name for sheet in scored)
+        raise Unreadable(f"{_NAME} has scores on several sheets ({names}). Send one sheet at a time.")
+    return lambda: _under_header(chain.from_iterable(map(rows_in, scored or sheets)))
+
+
+def _needs_survey(path: Path) -> bool:
+    """A look at the whole text, far quicker than parsing it, for a date like 01/02/2024 or an open quotation."""
+    marks = 0
+    with opened(path, _NAME) as file:
+        while stretch := file.read(1 << 20) + file.readline():
+            if pc.match_substring_regex(pa.scalar(stretch), _MAYBE_YEAR_LAST).as_py():
+                return True
+            marks += stretch.count('"') if "{" not in stretch else 0
+    return marks % 2 == 1
+
+
+def _is_header(cells: list[str]) -> bool:
+    return {_key(cell) for cell in cells if len(cell) < 100}.issuperset(_REQUIRED)
+
+
+def _header(rows: Iterator[Row]) -> list[str]:
+    fullest: list[str] = []
+    for cells in islice((cells for _, cells in rows if "".join(cells).strip()), HEADER_WITHIN):
+        if _is_header(cells):
+            keys = [_key(cell) for cell in cells]
+            if twice := [name for name in KEYS if keys.count(name) > 1]:
+                raise Unreadable(f"{_NAME} has the column {min(twice)} twice. Remove or rename one.")
+            return keys
+        fullest = max(fullest, list(filter(None, cells)), key=len)
+    missing = ", ".join(name for name in _REQUIRED if name not in map(_key, fullest))
+    found = ", ".join(fullest)[:300] or "nothing"
+    raise Unreadable(f"{_NAME} has no column {missing}. Its header must name {', '.join(_REQUIRED)}; it has {found}.")
+
+
+def _under_header(rows: Iterator[Row]) -> Iterator[Numbered]:
+    keys = _header(rows)
+    top = list(islice(rows, HEADER_WITHIN))
+    # A separator may end every row. On one row alone it is a cell that was split, with a blank pushed off the end.
+    width = max(len(keys), min((len(cells) for _, cells in top if len(cells) > 1), default=0))
+    named = max(n for n, name in enumerate(keys, 1) if name)
+    for number, cells in chain(top, rows):
+        if len(cells) > named and (len(cells) > width or "".join(cells[named:]).strip()):
+            yield number, ValueError(f"{len(cells)} cells under {named} columns: quote a cell that holds the separator")
+            continue
+        row = {name: cell for name, cell in zip(keys, cells) if name and cell.strip()}  # noqa: B905 - the keyword is slow
+        if row:
+            yield number, row
+
+
+def _json_lines(path: Path) -> Iterator[Numbered]:
+    with opened(path, _NAME) as file:
+        for number, line in enumerate(file, 1):
+            try:
+                row = orjson.loads(line)
+            except orjson.JSONDecodeError as error:
+                if line.strip():
+                    yield number, ValueError(f"not valid JSON: {error.msg}")
+            else:
+                yield number, row if type(row) is dict and KEYS.issuperset(row) else _keyed(row)
+
+
+def _keyed(row: object) -> object:
+    return {_key(name): value for name, value in row.items() if value != ""} if isinstance(row, dict) else row
+
+
+@lru_cache(maxsize=1024)
+def _key(header: str) -> str:
+    """The score's own name for a column, or else the header as it was written."""
+    return key(header) if key(header) in KEYS else header.strip()
+
+
+def _respelled(rows: Iterator[Numbered], order: DateOrder) -> Iterator[Numbered]:
+    """What cannot be made out is passed on as it is, for the door to refuse."""
+    for numbered in rows:
+        row = numbered[1]
+        if type(row) is dict:
+            for name in _NUMBERS:
+                if name in row and type(value := row[name]) is str and ("," in value or "%" in value):
+                    row[name] = _number(value)
+            if "at" in row and type(at := row["at"]) is str:
+                row["at"] = _moment(at, order)
+        yield numbered
+
+
+def _number(value: str) -> object:
+    with suppress(ValueError):
+        if written := _WRITTEN_NUMBER.fullmatch(value.strip()):
+            return float(written[1].replace(",", ".") + ("e-2" if written[2] else ""))
+    return value
+
+
+def _moment(value: str, order: DateOrder) -> Any:
+    if not value.isdigit():
+        try:
+            return datetime.fromisoformat(value)
+        except ValueError:
+            pass
+    # The door would take any bare number for seconds since 1970.
+    return moment(value, order) or (f'"{value}"' if value.strip() else None)
