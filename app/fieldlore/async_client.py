@@ -65,6 +65,8 @@ class AsyncClient:
     close = _awaited(Client.close)
     status = _awaited(Client.status)
     publish = _awaited(Client.publish)
+    publish_content = _awaited(Client.publish_content)
+    watch = _streamed(Client.watch)
     settled = _streamed(Client.settled)
     records = _awaited(Client.records)
     record_text = _awaited(Client.record_text)

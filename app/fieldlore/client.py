@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self, Unpack
 from urllib.parse import quote
 
 from fieldlore import publishing
 from fieldlore.connection import Connection, FieldloreError, Json, chunks_of, lines_of
 from fieldlore.listening import listen
+from fieldlore.publishing import About, Paths
 
 PathName = str | os.PathLike[str]
 When = datetime | str | None
@@ -40,20 +41,35 @@ class Client:
     def status(self) -> Json:
         return self._one("GET", "/status")
 
-    def publish(
-        self,
-        paths: PathName | Iterable[PathName],
-        *,
-        practitioner: str | None = None,
-        field: str = "general",
-        happened_at: When = None,
-        wait: bool = False,
-    ) -> list[Json]:
+    def publish(self, /, paths: Paths, *, wait: bool = False, **about: Unpack[About]) -> list[Json]:
         """Publish files and folders. With `wait`, each record is done, duplicate or failed when this returns."""
-        files = publishing.files_in([paths] if isinstance(paths, str | os.PathLike) else paths)
-        options = {"practitioner": practitioner or getpass.getuser(), "field": field, "happened_at": happened_at}
-        sent = list(publishing.send_all(self.connection, files, **options))
+        sent = list(publishing.send_all(self.connection, publishing.files_in(paths), about))
         return list(self.settled(sent)) if wait else sent
+
+    def publish_content(
+        self,
+        /,
+        content: str | bytes | IO[bytes],
+        name: str | None = None,
+        *,
+        wait: bool = False,
+        **about: Unpack[About],
+    ) -> Json:
+        """Publish what is in no file. `name` gives the format, by default Markdown, and links its versions."""
+        body = (
+            content.encode()
+            if isinstance(content, str)
+            else content
+            if isinstance(content, bytes)
+            else chunks_of(content)
+        )
+        return publishing.send(self.connection, body, about, path=name, wait=wait)
+
+    def watch(self, /, paths: Paths, **about: Unpack[About]) -> Iterator[Json]:
+        """Publish these files and folders, and then each file that is added or changed. Yields each as it ends."""
+        from fieldlore.watching import watch
+
+        return watch(self.connection, paths, about)
 
     def settled(self, published: Iterable[Json]) -> Iterator[Json]:
         """What `publish` or `retry` returned, each as it ends."""
@@ -116,11 +132,11 @@ class Client:
             total = {name: total[name] + receipt[name] for name in total}
         return total | {"ignored_keys": sorted(set(total["ignored_keys"]))}
 
-    def score_file(self, path: PathName, *, wait: bool = False) -> Json:
-        """Send a CSV or JSON Lines file of scores."""
+    def score_file(self, path: PathName, *, wait: bool = False, date_order: str | None = None) -> Json:
+        """Send a CSV, JSON or Excel file of scores."""
         try:
             with Path(path).open("rb") as content:
-                return self._one("POST", "/scores/file", content=chunks_of(content), wait=wait)
+                return self._one("POST", "/scores/file", content=chunks_of(content), wait=wait, date_order=date_order)
         except OSError as error:
             raise FieldloreError(f"cannot open {path}: {error.strerror}") from None
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fieldlore_infra.vectors import Hit, VectorStore
+from fieldlore_streams.views.assets import EVERYONE, as_seen_by
 from fieldlore_streams.views.history import Row
 from fieldlore_workers.embed import Embedder
 
@@ -29,16 +30,22 @@ class Found:
         return [asset for asset in self.assets if asset["kind"] == "constraint"]
 
 
-def consult(embedder: Embedder, vectors: VectorStore, question: str, facts: Sequence[str], field: str | None) -> Found:
+def consult(
+    embedder: Embedder, vectors: VectorStore, question: str, facts: Sequence[str], field: str | None, agent: str | None
+) -> Found:
     vector = embedder.embed([" ".join([question, *facts])])[0]
-    scope = {"field": [field]} if field else {}
+    scope = scope_of(field, agent)
     hits = vectors.search(vector, where=scope | {"status": ["active"]}, limit=SHORTLIST)
     if chosen := _choose(hits, bool(ASKS_FOR_WARNINGS.search(question))):
-        return Found(chosen, "approved assets bear on the question")
+        return Found([as_seen_by(asset, agent) for asset in chosen], "approved assets bear on the question")
     waiting = vectors.search(vector, where=scope | {"status": ["candidate", "disputed"]}, limit=1)
     if waiting and waiting[0].score >= RELEVANT:
         return Found([], "no approved asset covers the question, but some that may are awaiting review")
     return Found([], "no approved asset covers the question")
+
+
+def scope_of(field: str | None, agent: str | None) -> dict[str, list[str]]:
+    return {"audience": [EVERYONE, agent or EVERYONE]} | ({"field": [field]} if field else {})
 
 
 def _choose(hits: list[Hit], warnings_first: bool) -> list[Row]:

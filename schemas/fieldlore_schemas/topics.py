@@ -32,7 +32,7 @@ from fieldlore_schemas.events.records import (
     RecordPublished,
     RecordSettled,
 )
-from fieldlore_schemas.submissions import ScoreSubmitted
+from fieldlore_schemas.submissions import RecordSubmitted, ScoreSubmitted
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,10 @@ CONFIDENCE = Topic(
 )
 LIBRARY_STATE = Topic("library-state", "changelog")
 CONFIDENCE_STATE = Topic("confidence-state", "changelog")
+RECORD_INTAKE = Topic("record-intake", "intake", submission=RecordSubmitted)
 SCORE_INTAKE = Topic("score-intake", "intake", submission=ScoreSubmitted)
 
-INTAKE = (SCORE_INTAKE,)
+INTAKE = (RECORD_INTAKE, SCORE_INTAKE)
 FACTS = (RECORDS, LIBRARY, SCORES, WORDS, SUBJECTS, ALERTS, INTERACTIONS, DEAD_LETTERS)
 SOURCE_OF = {ASSETS: LIBRARY, CONFIDENCE: SCORES}
 PERMANENT = (*FACTS, *SOURCE_OF)

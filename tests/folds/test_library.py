@@ -26,7 +26,9 @@ def record(record_id, *statements, by="ana", source=None):
         )
         for n, statement in enumerate(statements)
     ]
-    passage = PassageExtracted(**envelope(), **about, start=0, text="", extractor="test", candidates=candidates)
+    passage = PassageExtracted(
+        **envelope(), **about, start=0, text="", visible_to=[], extractor="test", candidates=candidates
+    )
     return passage, RecordExtracted(**envelope(), **about, source=source or record_id)
 
 

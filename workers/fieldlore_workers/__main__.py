@@ -7,23 +7,24 @@ from fieldlore_infra.home import Home
 from fieldlore_infra.log import Log
 from fieldlore_infra.ray_cluster import start_ray
 from fieldlore_infra.settings import Settings
+from fieldlore_workers.actors import Extractor, Reader
 
 
-async def serve(home: Home, settings: Settings) -> None:
+async def serve(home: Home, settings: Settings, reader: type[Reader], extractor: type[Extractor]) -> None:
     from fieldlore_workers.dispatch import Dispatch
     from fieldlore_workers.distillery import Distillery  # imports Ray, which must be configured first
     from fieldlore_workers.hearing import Hearing
 
     log = await Log.connect(settings)
-    distillery = Distillery(log, Blobs.of(home, settings))
+    distillery = Distillery(log, Blobs.of(home, settings), reader, extractor)
     await distillery.started()
     await asyncio.gather(Hearing(log).run(), Dispatch(log, distillery.distil).run(lambda: home.mark_ready("ray")))
 
 
-def main() -> None:
+def main(reader: type[Reader] = Reader, extractor: type[Extractor] = Extractor) -> None:
     home, settings = Home.locate(), Settings()
     start_ray(home, settings)
-    asyncio.run(serve(home, settings))
+    asyncio.run(serve(home, settings, reader, extractor))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """What runs in Ray's workers: reading a file, and turning a passage into candidates."""
 
+import resource
+import sys
 import unicodedata
 from collections.abc import Iterator
 
@@ -9,11 +11,15 @@ from fieldlore_schemas.events.records import Candidate, RecordPublished, Span, W
 from fieldlore_schemas.passages import Passage, Proposal
 from fieldlore_workers.wording import word
 
+READER_BYTES = 8 << 30
+
 
 class Reader:
     """Reads one record at a time, a passage for each call, so that a large file is never held whole."""
 
     def __init__(self, blobs: Blobs) -> None:
+        if sys.platform == "linux":  # a file that unfolds without end then fails alone, and takes nothing with it
+            resource.setrlimit(resource.RLIMIT_DATA, (READER_BYTES, resource.getrlimit(resource.RLIMIT_DATA)[1]))
         self.blobs = blobs
         self.passages: Iterator[Passage] = iter(())
 
@@ -27,7 +33,7 @@ class Reader:
         from fieldlore_workers.read import read
 
         with self.blobs.local(record.blob) as path:
-            yield from read(path, record.path)
+            yield from read(path, record.path, record.reading)
 
 
 class Extractor:
@@ -50,7 +56,7 @@ def _candidate(record: RecordPublished, proposal: Proposal, wording: Wording) ->
     words = " ".join(unicodedata.normalize("NFC", proposal.statement).split()).rstrip(".!。")
     fingerprint = derive_id("f", proposal.kind, words[:1].lower() + words[1:])  # "5 mW" is not "5 MW"
     return Candidate(
-        candidate_id=derive_id("c", record.record_id, fingerprint, [(span.start, span.end) for span in spans]),
+        candidate_id=derive_id("c", record.id, fingerprint, [(span.start, span.end) for span in spans]),
         fingerprint=fingerprint,
         kind=proposal.kind,
         practitioner=(proposal.practitioner or record.practitioner)[:256],

@@ -17,8 +17,11 @@ from fieldlore_schemas.passages import Passage
 from fieldlore_schemas.topics import LIBRARY
 from fieldlore_workers.actors import Extractor, Reader
 from fieldlore_workers.crew import Crew
+from fieldlore_workers.read import is_slow
 
 PASSAGE_SECONDS = 300
+QUICK_SECONDS = 10
+SMALL_BYTES = 1_000_000
 ATTEMPTS = 3
 
 
@@ -27,33 +30,46 @@ class Failure(Exception):
 
 
 class Distillery:
-    def __init__(self, log: Log, blobs: Blobs) -> None:
+    def __init__(self, log: Log, blobs: Blobs, reader: type[Reader], extractor: type[Extractor]) -> None:
         cores = min(os.cpu_count() or 1, 8)
         self.log = log
-        self.readers = Crew(Reader, max(2, cores), blobs)
-        self.extractors = Crew(Extractor, cores)
+        # Three lanes, so that notes never wait behind large files, and neither behind scans and recordings.
+        self.quick = Crew(reader, max(2, cores), blobs)
+        self.large, self.slow = (Crew(reader, max(2, cores // 2), blobs, keep=0) for _ in range(2))
+        self.extractors = Crew(extractor, cores)
 
     async def started(self) -> None:
-        await asyncio.gather(self.readers.started(), self.extractors.started())
+        await asyncio.gather(self.quick.started(), self.extractors.started())
 
     async def distil(self, record: RecordPublished) -> None:
         end: RecordExtracted | RecordFailed
         try:
-            await self._passages(record)
+            await self._in_its_lane(record)
             end = RecordExtracted(**_envelope(record, "extracted"), source=record.source)
         except (Failure, RayError, TimeoutError) as error:
             logging.getLogger(__name__).warning("%s failed: %s", record.record_id, type(error).__name__)
             end = RecordFailed(**_envelope(record, "failed"), reason=_reason(error))
         await self.log.append(LIBRARY, [end])
 
+    async def _in_its_lane(self, record: RecordPublished) -> None:
+        """A small file that turns out slow gives up its place, and starts again in the slow lane."""
+        if is_slow(record.path):
+            return await self._passages(record, self.slow, PASSAGE_SECONDS)
+        if record.size > SMALL_BYTES:
+            return await self._passages(record, self.large, PASSAGE_SECONDS)
+        try:
+            await self._passages(record, self.quick, QUICK_SECONDS)
+        except TimeoutError:
+            await self._passages(record, self.slow, PASSAGE_SECONDS)
+
     @retry(retry=retry_if_exception_type(RayActorError), stop=stop_after_attempt(ATTEMPTS), reraise=True)
-    async def _passages(self, record: RecordPublished) -> None:
+    async def _passages(self, record: RecordPublished, lane: Crew, seconds: float) -> None:
         """Reading runs a few passages ahead of the log. A passage sent twice has one id, and counts once."""
         ahead: deque[asyncio.Task[PassageExtracted]] = deque()
         try:
-            async with self.readers.member() as reader:
+            async with lane.member() as reader:
                 await reader.open.remote(record)
-                while passage := await asyncio.wait_for(reader.next.remote(), PASSAGE_SECONDS):
+                while passage := await asyncio.wait_for(reader.next.remote(), seconds):
                     ahead.append(asyncio.create_task(self._extract(record, passage)))
                     if len(ahead) > self.extractors.size:
                         await self.log.append(LIBRARY, [await ahead.popleft()])
@@ -69,7 +85,7 @@ class Distillery:
             place = passage.blocks[0].where if passage.blocks else "the start"
             raise Failure(f"extraction failed from {place}: {_reason(error)}") from error
         found = {"start": passage.start, "text": passage.text, "extractor": extractor, "candidates": candidates}
-        return PassageExtracted(**_envelope(record, passage.start), **found)
+        return PassageExtracted(**_envelope(record, passage.start), **found, visible_to=record.visible_to)
 
     @retry(retry=retry_if_exception_type(RayError), stop=stop_after_attempt(ATTEMPTS), reraise=True)
     async def _candidates(self, record: RecordPublished, passage: Passage) -> Any:

@@ -31,7 +31,7 @@ async def ask(system: Sys, actor: Actor, asked: Question) -> Row:
     """The relevant active assets with their quotations, or an abstention. No answer leaves before it is logged."""
     field = system.field(asked.field) if asked.field else None
     vectors = system.views.store.vectors
-    found = await asyncio.to_thread(consult, system.embedder, vectors, asked.question, asked.facts, field)
+    found = await asyncio.to_thread(consult, system.embedder, vectors, asked.question, asked.facts, field, asked.agent)
     answered = QuestionAnswered(
         **originating(actor),
         **asked.model_dump() | {"field": field},

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from fieldlore.api.confidence import Newest
 from fieldlore.api.system import Actor, Body, Sys, System
-from fieldlore.consulting import RELEVANT
+from fieldlore.consulting import RELEVANT, scope_of
 from fieldlore_schemas.envelope import Name, Share, originating
 from fieldlore_schemas.events.assertions import AssetWords, Stated, WordsSubmitted
 from fieldlore_schemas.topics import SCORES, WORDS
@@ -81,7 +81,7 @@ async def _submit(system: System, actor: str, given: Result, wait: bool, **more:
 
 
 def _nearest_assets(system: System, answer: Answer) -> list[AssetWords]:
-    where = {"status": ["active"], "field": [system.field(answer.field)]}
+    where = scope_of(system.field(answer.field), answer.agent) | {"status": ["active"]}
     said = [
         *filter(None, SENTENCE_END.split(answer.text)),
         *(f"{each.subject}: {each.value}" for each in answer.assertions),

@@ -1,15 +1,24 @@
 """The topics that any Kafka producer may write to. Each message is copied into the log or becomes a dead letter."""
 
 import asyncio
+import tempfile
 from collections.abc import Awaitable, Callable, Iterator
+from pathlib import Path
+from typing import Any
 
 import orjson
+from fastapi import HTTPException
+from pydantic import ValidationError
 
+from fieldlore.api.publication import Publication, enter
 from fieldlore.api.system import System
 from fieldlore.scores.door import Door, Numbered
 from fieldlore_infra.batches import Batch
+from fieldlore_schemas.codec import explain
+from fieldlore_schemas.envelope import originating
 from fieldlore_schemas.events.pipeline import dead_letter
-from fieldlore_schemas.topics import DEAD_LETTERS, SCORE_INTAKE, Topic
+from fieldlore_schemas.topics import DEAD_LETTERS, RECORD_INTAKE, SCORE_INTAKE, Topic
+from fieldlore_streams.views.history import Row
 
 PRODUCER = "kafka-producer"  # Kafka does not say who wrote a message
 
@@ -42,14 +51,48 @@ async def _copy_scores(system: System, batch: Batch) -> Refusals:
     return {each["row"]: each["reason"] for each in door.refusals}
 
 
-def submissions(system: System, batch: Batch) -> Iterator[Numbered]:
-    """A message is Avro in Confluent's wire format, or a JSON object."""
-    for offset, message in zip(batch.offsets.tolist(), batch.messages, strict=True):
+async def _copy_records(system: System, batch: Batch) -> Refusals:
+    refusals = Refusals()
+    for offset, submission in submissions(system, batch):
+        taken = await take_record(system, f"intake-{batch.partition}-{offset}", submission)
+        if isinstance(taken, str):
+            refusals[offset] = taken
+    return refusals
+
+
+async def take_record(system: System, event_id: str, submission: Any, again: bool = False) -> Row | str:
+    """The queued record, or why there is none."""
+    if isinstance(submission, Exception):
+        return str(submission)
+    given = {name: value for name, value in submission.items() if value is not None}
+    text, content = given.pop("text", None), given.pop("content", None)
+    if isinstance(text, str) == isinstance(content, bytes):
+        return "give either `text`, or in Avro the bytes of `content`"
+    with tempfile.NamedTemporaryFile(dir=system.home.folder("scratch")) as file:
+        file.write(text.encode() if isinstance(text, str) else content)
+        file.flush()
         try:
-            is_json = message.lstrip().startswith(b"{")
-            yield offset, orjson.loads(message) if is_json else system.log.codec.submission(batch.topic, message)
-        except ValueError as error:
-            yield offset, error
+            return await enter(system, originating(PRODUCER, id=event_id), Publication(**given), Path(file.name), again)
+        except ValidationError as invalid:
+            return explain(invalid)
+        except HTTPException as refused:
+            return str(refused.detail)
 
 
-COPY: dict[Topic, Callable[[System, Batch], Awaitable[Refusals]]] = {SCORE_INTAKE: _copy_scores}
+def submissions(system: System, batch: Batch) -> Iterator[Numbered]:
+    return zip(batch.offsets.tolist(), (opened(system, batch.topic, each) for each in batch.messages), strict=True)
+
+
+def opened(system: System, topic: Topic, message: bytes) -> Any:
+    """A message is Avro in Confluent's wire format, or a JSON object. Returns its fields, or what is wrong."""
+    try:
+        is_json = message.lstrip().startswith(b"{")
+        return orjson.loads(message) if is_json else system.log.codec.submission(topic, message)
+    except ValueError as error:
+        return error
+
+
+COPY: dict[Topic, Callable[[System, Batch], Awaitable[Refusals]]] = {
+    RECORD_INTAKE: _copy_records,
+    SCORE_INTAKE: _copy_scores,
+}

@@ -1,7 +1,8 @@
 """Taking scores."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Annotated, Any
 
 import fastapi
@@ -16,8 +17,10 @@ from fieldlore.scores.files import rows_of
 from fieldlore_schemas.codec import explain
 from fieldlore_schemas.envelope import Name, originating
 from fieldlore_schemas.events.confidence import Audience, EngagementReported
+from fieldlore_schemas.reading import DateOrder
 from fieldlore_schemas.topics import SCORES, Positions
 from fieldlore_streams.confidence.fields import not_creative
+from fieldlore_workers.read import Unreadable
 
 router = APIRouter()
 
@@ -33,10 +36,20 @@ async def score(
 
 
 @router.post("/scores/file", openapi_extra=FILE_BODY)
-async def score_file(system: Sys, actor: Actor, request: Request, wait: bool = False) -> shapes.Receipt:
-    """Take the request's body as a CSV or JSON Lines file of scores."""
-    async with received(request, system.home) as file:
-        return await admit(system, actor, rows_of(file), wait)
+async def score_file(
+    system: Sys, actor: Actor, request: Request, wait: bool = False, date_order: DateOrder = "unstated"
+) -> shapes.Receipt:
+    """Take the request's body as a CSV, JSON or Excel file of scores."""
+    async with received(request, system.home) as (file, _):
+        try:
+            return await admit(system, actor, _lazily(file, date_order), wait)
+        except Unreadable as unreadable:
+            raise HTTPException(422, str(unreadable)) from None
+
+
+def _lazily(file: Path, date_order: DateOrder) -> Iterator[Numbered]:
+    """Opening may read the whole file, which must happen off the event loop."""
+    yield from rows_of(file, date_order)
 
 
 class Engagement(Body):

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from fieldlore_schemas.events.confidence import Gate, StepKind
 from fieldlore_schemas.events.interactions import Decision
 from fieldlore_schemas.events.library import Status
+from fieldlore_schemas.events.records import Consent
 from fieldlore_schemas.passages import Kind
 
 
@@ -22,6 +23,9 @@ class Record(TypedDict):
     replaces: str | None
     replaced_by: str | None
     assets: int
+    characters: int
+    consent: Consent
+    visible_to: list[str]
     publication: str
     happened_at: datetime
     recorded_at: datetime
@@ -34,6 +38,8 @@ class Evidence(TypedDict):
     quote: str
     where: str
     practitioner: str
+    happened_at: datetime
+    recorded_at: datetime
 
 
 class Asset(TypedDict):

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from fieldlore.cli.options import DateOrder, symbol
 from fieldlore.cli.output import AsJson, AsOf, Limit, Wait, fail_with, lines, note, show, show_one
 from fieldlore.cli.watch import watch_live
 from fieldlore.client import Client
@@ -20,7 +21,7 @@ FIELD_COLUMNS = "name confidence_floor efficacy_floor multiplier efficacy_weight
 
 @app.command()
 def score(
-    file: Annotated[Path | None, typer.Argument(help="CSV or JSON Lines, or - for standard input.")] = None,
+    file: Annotated[Path | None, typer.Argument(help="CSV, JSON or Excel, or - for standard input.")] = None,
     agent: str | None = None,
     field: str | None = None,
     pass_rate: Annotated[float | None, typer.Option(help="From 0 to 1.")] = None,
@@ -29,6 +30,7 @@ def score(
     baseline_ratio: Annotated[float | None, typer.Option(help="The result relative to a person's.")] = None,
     novel: Annotated[bool | None, typer.Option("--novel", help="The task was of a new kind.")] = None,
     interaction_id: str | None = None,
+    date_order: DateOrder = None,
     wait: Wait = False,
     as_json: AsJson = False,
 ) -> None:
@@ -39,7 +41,9 @@ def score(
     if bool(file) == bool(one):
         raise typer.BadParameter("give either a FILE, or --agent, --field and --pass-rate")
     if file:
-        receipt = Client().score_file("/dev/stdin" if str(file) == "-" else file, wait=wait)
+        receipt = Client().score_file(
+            "/dev/stdin" if str(file) == "-" else file, wait=wait, date_order=symbol(date_order)
+        )
     else:
         receipt = Client().score(one, wait=wait)
     show_one(receipt, as_json, lambda _: f"{receipt['accepted']:,} accepted, {receipt['refused']:,} refused.")

@@ -27,7 +27,7 @@ UNBROKEN = ("record_id", "asset_id", "status", "kind", "gate")
 MOST_ROWS = 2000  # drawing a table takes about a millisecond a row
 
 
-def _local_time(given: str) -> str:
+def local_time(given: str) -> str:
     try:
         return datetime.fromisoformat(given).astimezone().isoformat()
     except ValueError:
@@ -37,7 +37,7 @@ def _local_time(given: str) -> str:
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 Wait = Annotated[bool, typer.Option("--wait", help="Return only once it is fully processed.")]
 Limit = Annotated[int, typer.Option(help="At most this many, the newest.")]
-AsOf = Annotated[str | None, typer.Option(parser=_local_time, metavar="TIME", help="As it was known at this time.")]
+AsOf = Annotated[str | None, typer.Option(parser=local_time, metavar="TIME", help="As it was known at this time.")]
 
 
 @cache
@@ -93,7 +93,7 @@ def show_one(result: Json, as_json: bool, describe: Callable[[Json], object]) ->
 
 
 def lines(rows: Iterable[Json]) -> None:
-    sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
+    sys.stdout.writelines(json.dumps(row, default=datetime.isoformat) + "\n" for row in rows)
     sys.stdout.flush()
 
 

@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from fieldlore_schemas.envelope import Derived, Event, Instant, Name, Record, Sealed, Text, Texts
 from fieldlore_schemas.passages import Kind
+from fieldlore_schemas.reading import Reading
 
+Consent = Literal["unstated", "advice", "advice_and_training"]
 Fate = Literal["done", "duplicate", "failed"]
 
 
@@ -18,6 +20,9 @@ class RecordPublished(Event):
     path: Text
     blob: Name
     size: int
+    reading: Reading
+    consent: Consent  # what the practitioner has agreed to
+    visible_to: list[Name]  # the agents that may be told of it; with none named, all
 
     @property
     def key(self) -> str:
@@ -68,6 +73,7 @@ class PassageExtracted(LibraryFact):
     record_id: Name
     start: int
     text: Text
+    visible_to: list[Name]
     extractor: str
     candidates: list[Candidate]
 

@@ -5,6 +5,9 @@ from datetime import datetime
 
 from fieldlore_streams.views.history import END_OF_TIME, History, Row
 
+EVERYONE = ""  # no agent has this name
+OF_A_CANDIDATE = ("record_id", "practitioner", "visible_to", "happened_at", "recorded_at")
+
 
 def versions(
     history: History,
@@ -42,8 +45,25 @@ def _dressed(version: Row, wording: Row, candidates: dict[str, Row]) -> Row:
         **{name: wording[name] for name in ("statement", "topic", "when", "unless")},
         "practitioners": sorted({support["practitioner"] for support in supports}),
         "evidence": [
-            {"record_id": support["record_id"], **span, "practitioner": support["practitioner"]}
-            for support in supports
-            for span in candidates[support["candidate_id"]]["evidence"]
+            {**span, **{name: candidate[name] for name in OF_A_CANDIDATE}}
+            for candidate in (candidates[support["candidate_id"]] for support in supports)
+            for span in candidate["evidence"]
         ],
+    }
+
+
+def audience_of(asset: Row) -> list[str]:
+    """Who may be told of an asset: whoever may see one of its records."""
+    return sorted({name for span in asset["evidence"] for name in span["visible_to"] or [EVERYONE]})
+
+
+def as_seen_by(asset: Row, agent: str | None) -> Row:
+    """Without what comes from records that the agent may not see. The topic may, so it goes too."""
+    evidence = [span for span in asset["evidence"] if not span["visible_to"] or agent in span["visible_to"]]
+    if len(evidence) == len(asset["evidence"]):
+        return asset
+    return asset | {
+        "evidence": evidence,
+        "practitioners": sorted({span["practitioner"] for span in evidence}),
+        "topic": "",
     }

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from fieldlore_schemas.events.records import RecordPublished
 from fieldlore_streams.views.history import History, Row
 
+UNREAD = {"version": 0, "replaces": None, "replaced_by": None, "assets": 0, "characters": 0}
+
 
 def latest(history: History, record_ids: Sequence[str] | None = None) -> list[Row]:
     """Each record's last publication that was not a mere repeat."""
@@ -30,5 +32,12 @@ def count_queued(history: History, source: str = "", other_than: str = "") -> in
 
 
 def queued(published: RecordPublished) -> Row:
-    unsettled = {"status": "queued", "reason": "", "version": 0, "replaces": None, "replaced_by": None, "assets": 0}
-    return published.model_dump() | unsettled | {"publication": published.id}
+    return published.model_dump() | UNREAD | {"status": "queued", "reason": "", "publication": published.id}
+
+
+def refused(letter: Row) -> Row:
+    """A message of the intake topic that never became a record, shown as one that failed."""
+    unknown = {"path": "", "field": "", "practitioner": "", "consent": "unstated", "visible_to": []}
+    times = dict.fromkeys(("happened_at", "recorded_at"), letter["recorded_at"])
+    own = {"record_id": letter["id"], "publication": letter["id"], "status": "failed", "reason": letter["reason"]}
+    return UNREAD | unknown | times | own

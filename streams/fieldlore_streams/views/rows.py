@@ -82,7 +82,7 @@ def _opened(decoded: Decoded) -> Iterator[tuple[int, str, Row, bytes]]:
 def _projected(event: Event) -> Iterator[tuple[str, Row]]:
     match event:
         case RecordPublished():
-            yield "publications", event.model_dump(exclude={"cause"})
+            yield "publications", event.model_dump(exclude={"cause"}) | {"reading": event.reading.model_dump_json()}
         case PassageExtracted():
             yield from _passage(event)
         case RecordFailed():
@@ -119,8 +119,12 @@ def _projected(event: Event) -> Iterator[tuple[str, Row]]:
 
 
 def _passage(passage: PassageExtracted) -> Iterator[tuple[str, Row]]:
-    yield "passages", _pick(passage, "record_id start text")
-    origin = _pick(passage, "record_id extractor recorded_at") | {"extraction": passage.id}
+    yield (
+        "passages",
+        _pick(passage, "record_id start text")
+        | {"publication": passage.cause or "", "end": passage.start + len(passage.text)},
+    )
+    origin = _pick(passage, "record_id extractor visible_to recorded_at") | {"extraction": passage.id}
     for candidate in passage.candidates:
         yield "wordings", {"wording_id": candidate.candidate_id} | candidate.wording.model_dump()
         yield "candidates", _pick(candidate, "candidate_id practitioner happened_at evidence") | origin

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import orjson
 import pyarrow as pa
 
 from fieldlore_infra import clickhouse
@@ -12,7 +13,7 @@ from fieldlore_infra.vectors import Point, open_vectors
 from fieldlore_schemas.events.confidence import FieldTerms
 from fieldlore_schemas.topics import PERMANENT, SOURCE_OF, Place, Positions
 from fieldlore_streams.views import assets
-from fieldlore_streams.views.history import History
+from fieldlore_streams.views.history import History, Row
 from fieldlore_streams.views.rows import Rows
 from fieldlore_workers.embed import DIMENSIONS
 
@@ -53,9 +54,7 @@ class Store:
         found = assets.versions(self.history, ids=ids, statuses=SEARCHED)
         vectors = assets.keyed(self.history, "vectors", "wording_id", {version["wording_id"] for version in found})
         points = [
-            Point(
-                asset["asset_id"], np.frombuffer(bytes.fromhex(vectors[version["wording_id"]]["vector"]), "<f4"), asset
-            )
+            _point(asset, vectors[version["wording_id"]]["vector"])
             for version, asset in zip(found, assets.dressed(self.history, found), strict=True)
         ]
         self.vectors.upsert(points)
@@ -86,6 +85,11 @@ class Store:
     def drop(self) -> None:
         self.vectors.drop()
         self.history.drop()
+
+
+def _point(asset: Row, hexadecimal: str) -> Point:
+    payload = orjson.loads(orjson.dumps(asset | {"audience": assets.audience_of(asset)}))
+    return Point(asset["asset_id"], np.frombuffer(bytes.fromhex(hexadecimal), "<f4"), payload)
 
 
 def _latest(steps: pa.Table) -> pa.Table:

@@ -10,7 +10,7 @@ from fieldlore_workers.read.formats import READER_OF, SLOW
 from fieldlore_workers.read.limits import check_archive
 from fieldlore_workers.read.unreadable import Unreadable
 
-__all__ = ["Unreadable", "is_slow", "read"]
+__all__ = ["Unreadable", "is_slow", "read", "rendering_of"]
 
 Reader = Callable[[Path, str, Reading], Iterator[Passage]]
 
@@ -36,6 +36,12 @@ def read(path: Path, name: str, reading: Reading | None = None) -> Iterator[Pass
 
 def is_slow(name: str) -> bool:
     return READER_OF.get(_ending(name)) in SLOW
+
+
+def rendering_of(name: str) -> str:
+    """The same bytes give the same text under any two names for which this is equal."""
+    reader = READER_OF.get(_ending(name), "")
+    return "text" if reader.startswith("text.") else reader
 
 
 def _ending(name: str) -> str:

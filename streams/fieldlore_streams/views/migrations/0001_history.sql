@@ -34,6 +34,7 @@ ENGINE = ReplacingMergeTree ORDER BY (cause, source_offset) SETTINGS fsync_after
 
 CREATE TABLE IF NOT EXISTS publications (
     record_id String, id String, source String, field String, practitioner String, path String, blob String, size Int64,
+    reading String, consent String, visible_to Array(String),
     actor String, happened_at DateTime64(6, 'UTC'), recorded_at DateTime64(6, 'UTC')
 ) ENGINE = ReplacingMergeTree ORDER BY (record_id, id) SETTINGS fsync_after_insert = 1;
 
@@ -45,8 +46,8 @@ CREATE TABLE IF NOT EXISTS fates (
 CREATE TABLE IF NOT EXISTS failures (record_id String, publication String, reason String)
 ENGINE = ReplacingMergeTree ORDER BY (record_id, publication) SETTINGS fsync_after_insert = 1;
 
-CREATE TABLE IF NOT EXISTS passages (record_id String, start Int64, text String CODEC(ZSTD))
-ENGINE = ReplacingMergeTree ORDER BY (record_id, start) SETTINGS fsync_after_insert = 1, index_granularity = 64;
+CREATE TABLE IF NOT EXISTS passages (record_id String, publication String, start Int64, `end` Int64, text String CODEC(ZSTD))
+ENGINE = ReplacingMergeTree ORDER BY (record_id, publication, start) SETTINGS fsync_after_insert = 1, index_granularity = 64;
 
 CREATE TABLE IF NOT EXISTS wordings (
     wording_id String, statement String, topic String, `when` Array(String), `unless` Array(String),
@@ -56,7 +57,7 @@ CREATE TABLE IF NOT EXISTS wordings (
 CREATE TABLE IF NOT EXISTS candidates (
     candidate_id String, record_id String, extraction String, extractor LowCardinality(String), practitioner String,
     happened_at DateTime64(6, 'UTC'), recorded_at DateTime64(6, 'UTC'),
-    evidence Array(Tuple(start Int64, `end` Int64, quote String, `where` String))
+    visible_to Array(String), evidence Array(Tuple(start Int64, `end` Int64, quote String, `where` String))
 ) ENGINE = ReplacingMergeTree ORDER BY candidate_id SETTINGS fsync_after_insert = 1, index_granularity = 512;
 
 CREATE TABLE IF NOT EXISTS reviews (

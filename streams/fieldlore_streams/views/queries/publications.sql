@@ -4,11 +4,15 @@ SELECT p.record_id AS record_id, p.path AS path, if(f.fate = '', 'queued', f.fat
     if(f.fate = 'failed', x.reason, '') AS reason, p.field AS field, p.practitioner AS practitioner,
     f.version AS version, f.replaces AS replaces,
     if(f.fate = 'done' AND n.source_offset > f.source_offset, n.successor, NULL) AS replaced_by, f.assets AS assets,
-    p.id AS publication, p.source AS source, p.blob AS blob, p.size AS size, p.happened_at AS happened_at,
+    p.id AS publication, p.source AS source, p.blob AS blob, p.size AS size,
+    p.reading AS reading, p.consent AS consent, p.visible_to AS visible_to, t.characters AS characters, p.happened_at AS happened_at,
     p.recorded_at AS recorded_at
 FROM (SELECT * FROM publications FINAL WHERE empty(wanted) OR record_id IN wanted) AS p
 LEFT JOIN (SELECT * FROM fates FINAL WHERE empty(wanted) OR record_id IN wanted) AS f ON f.publication = p.id
 LEFT JOIN (SELECT * FROM failures FINAL WHERE empty(wanted) OR record_id IN wanted) AS x ON x.publication = p.id
+LEFT JOIN (
+    SELECT publication, max(`end`) AS characters FROM passages WHERE empty(wanted) OR record_id IN wanted GROUP BY ALL
+) AS t ON t.publication = p.id
 LEFT JOIN (
     SELECT assumeNotNull(replaces) AS replaced, argMax(record_id, fates.source_offset) AS successor,
         max(fates.source_offset) AS source_offset

@@ -1,0 +1,53 @@
+"""preview: what one stage would do. It runs the production code, with no server, and stores nothing."""
+
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fieldlore.cli.options import DateColumn, DateOrder, PractitionerColumn, TextColumns, symbol
+from fieldlore.cli.output import AsJson, lines, plain
+from fieldlore.connection import FieldloreError
+from fieldlore.limits import FILE_BYTES, too_large
+
+app = typer.Typer()
+preview = typer.Typer(help="Show what one stage would do, with no server.", no_args_is_help=True)
+app.add_typer(preview, name="preview")
+
+
+@preview.command()
+def read(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    text_columns: TextColumns = None,
+    practitioner_column: PractitionerColumn = None,
+    date_column: DateColumn = None,
+    date_order: DateOrder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a file's text. With --json, print each block with its place, role, speaker and date."""
+    from pydantic import ValidationError
+
+    from fieldlore_schemas.reading import Reading
+    from fieldlore_workers import read as reader
+
+    if file.stat().st_size > FILE_BYTES:
+        raise FieldloreError(f"{file}: {too_large()}")
+    columns = {
+        "text_columns": text_columns or [],
+        "practitioner_column": practitioner_column,
+        "date_column": date_column,
+    }
+    try:
+        reading = Reading.model_validate(columns | {"date_order": symbol(date_order) or "unstated"})
+        for passage in reader.read(file, os.fsencode(file).decode(errors="replace"), reading):
+            if as_json:
+                lines(asdict(block) | {"text": passage.slice(block.start, block.end)} for block in passage.blocks)
+            else:
+                sys.stdout.buffer.write((plain(passage.text).plain if sys.stdout.isatty() else passage.text).encode())
+    except ValidationError:
+        raise typer.BadParameter("--date-order is day-first or month-first") from None
+    except reader.Unreadable as unreadable:
+        raise FieldloreError(str(unreadable)) from None
