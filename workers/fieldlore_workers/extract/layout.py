@@ -1,6 +1,8 @@
 """What a block's place on the page says about it: its lead-in, its heading, the list that it is in."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from fieldlore_schemas.passages import Block, Passage
 from fieldlore_workers.extract import cues
@@ -36,10 +38,17 @@ def closing_words(said: list[Sentence]) -> list[Sentence]:
 
 
 def lay_out(passage: Passage) -> list[Placed]:
+    """Each case, and each speaker's turn, is laid out as if it stood alone. Asides are left out."""
+    comments_last = sorted(passage.blocks, key=lambda block: block.role == "comment")  # so that none breaks up a list
+    voices = groupby(comments_last, lambda block: (block.case, block.practitioner, block.aside))
+    return [here for (_, _, aside), blocks in voices if not aside for here in _lay_out(passage, blocks)]
+
+
+def _lay_out(passage: Passage, blocks: Iterable[Block]) -> list[Placed]:
     page: list[Placed] = []
     headings: dict[str, Sentence] = {}
     path: list[Placed] = []  # the latest block at each depth
-    for block in passage.blocks:
+    for block in blocks:
         here = Placed(block, sentences(passage, block))
         if not here.sentences or (page and _joins(page[-1], here)):
             continue

@@ -1,7 +1,7 @@
 """Cuts a record's text into passages that can be worked on apart."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from fieldlore_schemas.passages import Block, Passage
 
@@ -10,11 +10,13 @@ PASSAGE_CHARACTERS = 20_000
 _BREAKS = [re.compile(rf".*(?:{place})", re.DOTALL) for place in (r"[.!?]\s|[。！？]", r"\n", r"\s")]
 
 
-def pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+def pieces(
+    text: str, start: int, end: int, longest: int = PASSAGE_CHARACTERS, places: Sequence[re.Pattern[str]] = _BREAKS
+) -> Iterator[tuple[int, int]]:
     """The span in parts that each fit a passage."""
-    while end - start > PASSAGE_CHARACTERS:
-        limit = start + PASSAGE_CHARACTERS
-        breaks = (pattern.match(text, start + PASSAGE_CHARACTERS // 2, limit) for pattern in _BREAKS)
+    while end - start > longest:
+        limit = start + longest
+        breaks = (pattern.match(text, start + longest // 2, limit) for pattern in places)
         cut = next((found.end() for found in breaks if found), limit)
         yield start, cut
         start = cut

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import pairwise
 from pathlib import PurePath
 
@@ -14,35 +15,49 @@ from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from fieldlore_schemas.passages import Block, Role
+from fieldlore_schemas.reading import DateOrder
 from fieldlore_workers.read.cut import pieces
 from fieldlore_workers.read.markup import plain
+from fieldlore_workers.read.tables.dates import moment, settled
 
 # Every block and topic repeats its headings, so a page mistaken for one must not be copied whole.
 _LONGEST_HEADING = 200
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline").use(front_matter_plugin).use(admon_plugin)
 # In plain text an indent is only an indent.
 _PLAIN = MarkdownIt("commonmark").disable(["inline", "code", "html_block", "reference"]).use(front_matter_plugin)
+# The parser takes many times the memory of its text, so plain text, which may be a huge log, is parsed in stretches.
+_STRETCH = 1_000_000
+_BETWEEN_PARAGRAPHS = [re.compile(rf".*{place}", re.DOTALL) for place in (r"\n\r?\n(?=\w)", r"\n", r"\s")]
+_NEW_LINE = re.compile(r"\r\n?|\n")
 _NOT_PROSE = re.compile(r"\s*<(?:!|\?|script|style|pre)", re.IGNORECASE)
 
 
-def outline(text: str, name: str, *, markdown: bool) -> Iterator[Block]:
-    tokens = (_MARKDOWN if markdown else _PLAIN).parse(text)
-    lines = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text)), len(text)]
-    title = _declared_title(tokens) or _first_h1(tokens) or _in_words(PurePath(name).stem)
-    walk = _Walk(text, lines, title[:_LONGEST_HEADING])
-    for token in tokens:
-        yield from walk.visit(token)
+def outline(text: str, name: str, *, markdown: bool, date_order: DateOrder = "unstated") -> Iterator[Block]:
+    walk = None
+    for start, end in [(0, len(text))] if markdown else pieces(text, 0, len(text), _STRETCH, _BETWEEN_PARAGRAPHS):
+        tokens = (_MARKDOWN if markdown else _PLAIN).parse(text[start:end])
+        walk = walk or _begin(text, tokens, name, date_order)
+        walk.turn_to(start, end)
+        for token in tokens:
+            yield from walk.visit(token)
 
 
-def _declared_title(tokens: list[Token]) -> str:
+def _begin(text: str, tokens: list[Token], name: str, date_order: DateOrder) -> "_Walk":
+    matter = _front_matter(tokens)
+    title = matter.get("title") or _first_h1(tokens) or _in_words(PurePath(name).stem)
+    date = matter.get("date", "")
+    return _Walk(text, title[:_LONGEST_HEADING], moment(date, settled([(f"{name}, front matter", date)], date_order)))
+
+
+def _front_matter(tokens: list[Token]) -> dict[str, str]:
     if not tokens or tokens[0].type != "front_matter":
-        return ""
+        return {}
     try:
         matter = yaml.load(tokens[0].content, yaml.BaseLoader)  # this loader builds only strings, lists and dicts
     except (yaml.YAMLError, RecursionError):
-        return ""
-    title = matter.get("title") if isinstance(matter, dict) else None
-    return " ".join(title.split()) if isinstance(title, str) else ""
+        return {}
+    entries = matter.items() if isinstance(matter, dict) else ()
+    return {key.lower(): " ".join(value.split()) for key, value in entries if isinstance(value, str)}
 
 
 def _first_h1(tokens: list[Token]) -> str:
@@ -67,14 +82,20 @@ class _Walk:
     """The parser gives lines, not offsets, so each block's words are looked up in its lines, left to right."""
 
     text: str
-    lines: list[int]
     title: str
+    happened_at: datetime | None
+    lines: list[int] = field(default_factory=list)  # where those of this stretch start, and then its end
+    lines_before: int = 0
     cursor: int = 0
     inside: list[Token] = field(default_factory=list)
     sections: dict[str, str] = field(default_factory=dict)  # by tag: h1 to h6
     columns: list[str] = field(default_factory=list)
     column: int = 0
     item_begins: bool = False
+
+    def turn_to(self, start: int, end: int) -> None:
+        self.lines_before += len(self.lines[1:-1])
+        self.lines = [start, *(found.end() for found in _NEW_LINE.finditer(self.text, start, end)), end]
 
     def visit(self, token: Token) -> Iterator[Block]:
         if token.nesting == 1:
@@ -122,7 +143,8 @@ class _Walk:
         headings = tuple(filter(None, (self.title, *self.sections.values(), column)))
         depth = sum(opener.tag == "li" for opener in self.inside) - (role in ("item", "step"))
         for start, end in pieces(self.text, *self._locate(token, role)):
-            yield Block(start, end, role, f"line {bisect_right(self.lines, start)}", headings, depth)
+            where = f"line {self.lines_before + bisect_right(self.lines, start)}"
+            yield Block(start, end, role, where, headings, depth, happened_at=self.happened_at)
 
     def _locate(self, token: Token, role: Role) -> tuple[int, int]:
         content = token.content.replace("|", r"\|") if role == "cell" else token.content

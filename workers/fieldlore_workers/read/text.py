@@ -10,16 +10,20 @@ from fieldlore_schemas.reading import Reading
 from fieldlore_workers.read.cut import into_passages
 from fieldlore_workers.read.outline import outline
 from fieldlore_workers.read.unreadable import Unreadable
+from fieldlore_workers.read.voices.interview import with_turns
 
 
 def read_markdown(path: Path, name: str, reading: Reading) -> Iterator[Passage]:
-    text = decoded(path, name)
-    return into_passages(text, outline(text, name, markdown=True), markdown=True)
+    return _read(decoded(path, name), name, reading, markdown=True)
 
 
 def read_plain(path: Path, name: str, reading: Reading) -> Iterator[Passage]:
-    text = decoded(path, name)
-    return into_passages(text, outline(text, name, markdown=False), markdown=False)
+    return _read(decoded(path, name), name, reading, markdown=False)
+
+
+def _read(text: str, name: str, reading: Reading, *, markdown: bool) -> Iterator[Passage]:
+    blocks = with_turns(text, outline(text, name, markdown=markdown, date_order=reading.date_order), reading)
+    return into_passages(text, blocks, markdown=markdown)
 
 
 def decoded(path: Path, name: str) -> str:

@@ -7,7 +7,7 @@ from itertools import groupby
 from fieldlore_schemas.passages import Block
 from fieldlore_schemas.reading import Reading
 
-_ASKS = r"interviewer|(?:co-?)?host|q|question|moderator|问|提问|记者|主持人|采访者"
+_ASKS = r"interviewer|(?:co-?)?host|q|faq|question|moderator|问|提问|记者|主持人|采访者"
 _ANSWERS = r"a|answer|interviewee|guest|respondent|答|回答|受访者|嘉宾"
 _NUMBERED = r"speaker|spk|participant|unknown(?: speaker)?|说话人|发言人"
 _NUMBER = r"(?:[ _#-]*\d+|[ _][a-z])?"
@@ -45,8 +45,11 @@ def is_part(label: str) -> bool:
 def _credited(block: Block, asking: set[str]) -> Block:
     if not (label := block.practitioner):
         return block
-    name = None if is_part(label) or _INITIAL.fullmatch(label) else label
-    return replace(block, practitioner=name, aside=block.aside or label.casefold() in asking)
+    block = replace(block, aside=block.aside or label.casefold() in asking)
+    if is_part(label) or _INITIAL.fullmatch(label):
+        # With no name left, only the case keeps one speaker's words from running into the next one's.
+        return replace(block, practitioner=None, case=f"{block.case} {label}".strip())
+    return block
 
 
 def _interviewers(said: list[tuple[str, str]]) -> set[str]:
@@ -54,13 +57,14 @@ def _interviewers(said: list[tuple[str, str]]) -> set[str]:
     if labelled := set(filter(_INTERVIEWER.fullmatch, shares)):
         return labelled
     # Setting an expert aside loses advice, so it takes somebody who plainly answers.
+    opener, opening = said[0][0].casefold() if said else "", [words for _, words in said[:20]]
+    is_show = any(map(_SHOW.search, opening)) and bool(_WELCOME.search(opening[0][:500]))
     total = sum(share.characters for share in shares.values())
-    answering = [share for share in shares.values() if share.characters * 2 * len(shares) >= total]
+    others = [share for name, share in shares.items() if not (is_show and name == opener)]
+    answering = [share for share in others if share.characters * 2 * len(shares) >= total]
     if not answering:
         return set()
     guest = min(answering, key=lambda share: share.asking)
-    opener, opening = said[0][0].casefold(), said[0][1][:500]
-    is_show = bool(_WELCOME.search(opening) and any(_SHOW.search(words) for _, words in said[:20]))
     return {
         name
         for name, share in shares.items()

@@ -1,0 +1,34 @@
+"""Recordings. They name no speaker, so their words are credited to the publisher's practitioner."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+from fieldlore_schemas.passages import Passage
+from fieldlore_workers.read.unreadable import Unreadable
+from fieldlore_workers.read.voices.captions import Caption, into_pieces, joined
+from fieldlore_workers.read.voices.sound import stretches
+from fieldlore_workers.read.voices.whisper import Whisper
+from fieldlore_workers.read.writer import moved, written
+
+_STRETCHES = 4  # to a passage: two minutes of sound at most
+
+
+def recording(path: Path, name: str) -> Iterator[Passage]:
+    """Silence gives an empty passage, which shows that the reading goes on."""
+    start, sound = 0, stretches(path, name)
+    while batch := list(islice(sound, _STRETCHES)):
+        heard = [Caption(second, _whisper().transcribe(speech)) for second, speech in batch if len(speech)]
+        passages = list(written(into_pieces(joined(caption for caption in heard if caption.words))))
+        yield from (moved(passage, start) for passage in passages or [Passage(0, "", ())])
+        start += sum(len(passage.text) for passage in passages)
+
+
+@cache
+def _whisper() -> Whisper:
+    try:
+        return Whisper()
+    except OSError as error:
+        remedy = "Its first use downloads it from the Hugging Face hub: check the connection and the disk, then retry."
+        raise Unreadable(f"The speech model cannot be loaded ({error}). {remedy}") from error

@@ -1,0 +1,41 @@
+"""Writes down up to half a minute of speech, in the language in which it is spoken."""
+
+import numpy as np
+from ctranslate2 import StorageView, models
+from numpy.typing import NDArray
+from opencc import OpenCC
+from scipy.signal import get_window
+from tokenizers import Tokenizer
+
+from fieldlore_workers.read.voices.sound import WINDOW, Samples
+from fieldlore_workers.read.voices.weights import fetch_model, published, settings
+
+_FRAME, _HOP = 400, 160
+_THREADS = 2
+
+
+class Whisper:
+    def __init__(self) -> None:
+        self._model = models.Whisper(str(fetch_model()), compute_type="int8", intra_threads=_THREADS)
+        self._tokenizer = Tokenizer.from_file(str(published("tokenizer.json"))).compile()
+        self._bands = np.array(settings("preprocessor_config.json")["mel_filters"], np.float32)
+        self._simplified = OpenCC("t2s")
+
+    def transcribe(self, speech: Samples) -> str:
+        heard = self._model.encode(StorageView.from_array(self._spectrogram(speech)))
+        language, _ = self._model.detect_language(heard)[0][0]
+        task = ["<|startoftranscript|>", language, "<|transcribe|>", "<|notimestamps|>"]
+        [result] = self._model.generate(heard, [task], return_scores=True, return_no_speech_prob=True)
+        if result.no_speech_prob > 0.6 and result.scores[0] < -1:  # the test of the Whisper paper, section 4.5
+            return ""
+        words: str = self._tokenizer.decode(result.sequences_ids[0]).strip()
+        # Whisper drifts between the two Chinese scripts, so one term would be spelled two ways.
+        return str(self._simplified.convert(words)) if language == "<|zh|>" else words
+
+    def _spectrogram(self, speech: Samples) -> NDArray[np.float32]:
+        """The log-mel picture that Whisper was trained on."""
+        padded = np.pad(np.pad(speech, (0, WINDOW - len(speech))), _FRAME // 2, "reflect")
+        frames = np.lib.stride_tricks.sliding_window_view(padded, _FRAME)[:WINDOW:_HOP]
+        power = np.abs(np.fft.rfft(frames * get_window("hann", _FRAME))) ** 2
+        levels = np.log10(np.maximum(self._bands @ power.T, 1e-10))
+        return np.ascontiguousarray([np.maximum(levels, levels.max() - 8) / 4 + 1], np.float32)
