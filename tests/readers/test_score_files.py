@@ -35,6 +35,7 @@ def scores(rows):
     "content",
     [
         CLEAN,
+        "```csv\n" + CLEAN.replace("0.85", "０．８５") + "```\n",
         CLEAN.replace("pass_rate", "PASS_RATE").replace(",", "\t").encode("utf-16"),
         "Scores\n\nAgent;Field;Pass Rate;Novel;At;\nbot;ops;0,85;yes;02.03.2024;\n;;;\nbot;ops;50 %; ;25.03.2024;\n",
         "\n".join(map(json.dumps, ROWS)),
@@ -77,3 +78,9 @@ def test_an_ambiguous_date_at_the_end_stops_the_file_before_its_first_row(sent):
     with pytest.raises(Unreadable, match=r'line 504: "02/03/2024".*--date-order'):
         next(rows_of(file))
     assert scores(list(rows_of(file, "day_first"))[-1:]) == [(1, None, BOTH[0][2])]
+
+
+@pytest.mark.parametrize("at", ["1/2/24", "01.02.2024", "1. 12. 2024", "10:30 1-02-2024", r"01\/02\/2024"])
+def test_no_spelling_of_an_ambiguous_date_slips_through(sent, at):
+    with pytest.raises(Unreadable, match="--date-order"):
+        next(rows_of(sent(json.dumps(ROWS[0]).replace("2024-03-02T00:00:00Z", at))))

@@ -223,3 +223,13 @@ def test_real_tables_yield_every_case(shared, file, cases, column):
 )
 def test_one_foreign_name_among_plain_rows_keeps_its_letters(reading, who, encoding):
     assert advice(reading(LOG.replace("é", "e").replace("Ana", who).encode(encoding)))[0][1] == who
+
+
+def test_a_cover_sheet_is_kept_but_gives_no_advice(reading):
+    book = Workbook()
+    book.active.append(["Exported on 2024-04-01"])
+    sheet = book.create_sheet("Log")
+    for line in LOG.splitlines():
+        sheet.append(line.split(","))
+    passages = reading(book, "log.xlsx")
+    assert advice(passages) == BOTH and "Exported on" in text(passages)

@@ -11,11 +11,11 @@ from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 from zipfile import BadZipFile
 
+import numpy as np
 import orjson
-import pyarrow as pa
-import pyarrow.compute as pc
 from python_calamine import CalamineError
 
 from fieldlore.scores.door import KEYS, Numbered
@@ -35,8 +35,7 @@ _NAME = "The score file"
 _REQUIRED = ("agent", "field", "pass_rate")
 _NUMBERS = ("pass_rate", "contradiction_penalty", "baseline_ratio")
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_MAYBE_YEAR_LAST = r"(?:^|[^\d./:-])\d\d?\\?[./-] ?\d\d?\\?[./-] ?\d\d"
-_WRITTEN_NUMBER = re.compile(r"([-+]?\d{0,20}(?:[.,]\d{1,20})?)\s?([%％])?")
+_WRITTEN_NUMBER = re.compile(r"([-+]?\d{0,20}(?:[.,]\d{1,20})?)\s?(%)?")
 
 Source = Callable[[], Iterator[Numbered]]
 
@@ -56,6 +55,8 @@ def rows_of(path: Path, date_order: DateOrder = "unstated") -> Iterator[Numbered
 def _text(path: Path) -> Source:
     with opened(path, _NAME) as file:
         start = file.read(4096).lstrip()
+    if not start and path.stat().st_size < 4096:
+        raise Unreadable(f"{_NAME} is empty. Send it again once it holds scores.")
     if not start.startswith(("{", "[")):
         return lambda: _under_header(lines_of(path, _NAME))
     # A first line that is broken does not make the lines after it any less JSON Lines.
@@ -83,10 +84,22 @@ def _needs_survey(path: Path) -> bool:
     marks = 0
     with opened(path, _NAME) as file:
         while stretch := file.read(1 << 20) + file.readline():
-            if pc.match_substring_regex(pa.scalar(stretch), _MAYBE_YEAR_LAST).as_py():
+            if _may_hold_year_last(stretch):
                 return True
             marks += stretch.count('"') if "{" not in stretch else 0
     return marks % 2 == 1
+
+
+def _may_hold_year_last(text: str) -> bool:
+    """Whether it has one or two digits, a mark, one or two more, and a mark. A regex would double a file's cost."""
+    codes = np.frombuffer(f"   {text}    ".encode(), np.uint8)
+    if "\\" in text:  # JSON may write a slash as \/
+        codes = codes[codes != ord("\\")]
+    digit, mark = codes - ord("0") < 10, codes - ord("-") < 3  # "-", "." and "/" are neighbours
+    inner = digit | (codes == ord(" "))
+    opens = mark[3:-4] & digit[2:-5] & ~(digit[1:-6] & digit[:-7]) & inner[4:-3]
+    closes = mark[5:-2] | (digit[5:-2] & (mark[6:-1] | (digit[6:-1] & mark[7:])))
+    return bool((opens & closes).any())
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -150,7 +163,11 @@ def _respelled(rows: Iterator[Numbered], order: DateOrder) -> Iterator[Numbered]
         row = numbered[1]
         if type(row) is dict:
             for name in _NUMBERS:
-                if name in row and type(value := row[name]) is str and ("," in value or "%" in value):
+                if (
+                    name in row
+                    and type(value := row[name]) is str
+                    and ("," in value or "%" in value or not value.isascii())
+                ):
                     row[name] = _number(value)
             if "at" in row and type(at := row["at"]) is str:
                 row["at"] = _moment(at, order)
@@ -159,7 +176,7 @@ def _respelled(rows: Iterator[Numbered], order: DateOrder) -> Iterator[Numbered]
 
 def _number(value: str) -> object:
     with suppress(ValueError):
-        if written := _WRITTEN_NUMBER.fullmatch(value.strip()):
+        if written := _WRITTEN_NUMBER.fullmatch(normalize("NFKC", value).strip()):
             return float(written[1].replace(",", ".") + ("e-2" if written[2] else ""))
     return value
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from fieldlore_schemas.passages import Block, Passage
 from fieldlore_schemas.reading import DateOrder, Reading
 from fieldlore_workers.read.cut import PASSAGE_CHARACTERS, pieces
-from fieldlore_workers.read.tables.columns import Columns, check_asked, columns_of, is_prose
+from fieldlore_workers.read.tables.columns import Columns, columns_of, is_prose
 from fieldlore_workers.read.tables.dates import YEAR_LAST, moment, settled
 from fieldlore_workers.read.tables.paragraphs import paragraphs, plain
 from fieldlore_workers.read.tables.table import Case, Table
@@ -16,13 +16,11 @@ from fieldlore_workers.read.writer import Piece, written
 
 
 def passages(tables: Sequence[Table], name: str, reading: Reading) -> Iterator[Passage]:
-    check_asked(tables, name, reading)
-    yield from written(piece for table in tables for piece in _table(table, name, reading))
+    chosen = zip(tables, columns_of(tables, name, reading), strict=True)
+    return written(piece for table, columns in chosen for piece in _table(table, columns, name, reading))
 
 
-def _table(table: Table, name: str, reading: Reading) -> Iterator[Piece]:
-    columns = columns_of(table, reading)
-
+def _table(table: Table, columns: Columns, name: str, reading: Reading) -> Iterator[Piece]:
     @cache
     def order() -> DateOrder:
         dates = ((f"{name}, {case.where}", case.values.get(columns.date or "", "")) for case in table.cases())

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from fieldlore_schemas.reading import Reading
@@ -24,30 +24,37 @@ class Columns:
     practitioner: str | None
     date: str | None
     title: str | None
+    wordiest: Collection[str] = ()  # the text, if the whole file has no better
 
 
 def asked_for(reading: Reading) -> list[str]:
     return [*reading.text_columns, *filter(None, (reading.practitioner_column, reading.date_column))]
 
 
-def headers_of(table: Table, *, whole: bool) -> Sequence[str]:
+def _headers_of(table: Table, *, whole: bool) -> Sequence[str]:
     if table.headers is not None:
         return table.headers
     cases = islice(table.cases(), None if whole else SAMPLE)
     return list(dict.fromkeys(header for case in cases for header in case.values))
 
 
-def check_asked(tables: Sequence[Table], name: str, reading: Reading) -> None:
+def _check_asked(tables: Sequence[Table], name: str, reading: Reading) -> None:
     if not asked_for(reading):
         return
-    headers = list(dict.fromkeys(header for table in tables for header in headers_of(table, whole=True)))
+    headers = list(dict.fromkeys(header for table in tables for header in _headers_of(table, whole=True)))
     for asked in asked_for(reading):
         if not _called(asked, headers):
             raise Unreadable(f'{name} has no column "{asked}". Name one of: {", ".join(headers[:300])}.')
 
 
-def columns_of(table: Table, reading: Reading) -> Columns:
-    headers = headers_of(table, whole=bool(asked_for(reading)))
+def columns_of(tables: Sequence[Table], name: str, reading: Reading) -> list[Columns]:
+    _check_asked(tables, name, reading)
+    chosen = [_columns(table, reading) for table in tables]
+    return chosen if any(each.text for each in chosen) else [replace(each, text=each.wordiest) for each in chosen]
+
+
+def _columns(table: Table, reading: Reading) -> Columns:
+    headers = _headers_of(table, whole=bool(asked_for(reading)))
     sample = defaultdict[str, list[str]](list)
     for case in islice(table.cases(), SAMPLE):
         for header, value in case.values.items():
@@ -60,8 +67,12 @@ def columns_of(table: Table, reading: Reading) -> Columns:
     if reading.text_columns:
         text = {header for asked in reading.text_columns for header in _called(asked, headers)}
         return Columns(text, set(headers) - text, practitioner, date, title)
-    text = _text({header: values for header, values in sample.items() if header not in (practitioner, date)}, title)
-    return Columns(text, sample.keys() - text, practitioner, date, title)
+    worded = {
+        h: values for h, values in sample.items() if h not in (practitioner, date) and any(map(_has_words, values))
+    }
+    text = _text(worded) - {title}
+    wordiest = sorted(worded, key=lambda header: -sum(map(len, worded[header])))[:1]
+    return Columns(text, sample.keys() - text, practitioner, date, title, wordiest)
 
 
 def is_prose(value: str) -> bool:
@@ -74,12 +85,10 @@ def is_prose(value: str) -> bool:
     return running or ". " in opening or opening.endswith((".", "!", "。"))
 
 
-def _text(sample: dict[str, list[str]], title: str | None) -> set[str]:
-    worded = {header: values for header, values in sample.items() if any(map(_has_words, values))}
+def _text(worded: dict[str, list[str]]) -> set[str]:
     prose = {header for header, values in worded.items() if sum(map(is_prose, values)) >= 0.4 * len(values)}
     named = {header for header in worded if len(header.split()) <= 4 and TEXT.search(key(header))}
-    longest = sorted(worded, key=lambda header: -sum(map(len, worded[header])))[:1]
-    return (prose | named) - {title} or set(longest)
+    return prose | named
 
 
 def _has_words(value: str) -> bool:

@@ -1,5 +1,6 @@
 """Opens a file as text without loading it whole."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,13 +34,17 @@ def _is_binary(text: str) -> bool:
     return text.count("\0") > len(text) / 10
 
 
+def _is_wide(stretch: bytes) -> bool:
+    return stretch.count(0) > len(stretch) / 100
+
+
 def _sample(path: Path) -> bytes:
-    """The first stretch that says anything of the encoding, ending on a whole character."""
+    """The first lines that say anything of the encoding."""
     with path.open("rb") as file:
         while stretch := file.read(_STRETCH):
-            if stretch.count(0) > len(stretch) / 100:
+            if stretch.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or (0 in stretch and _is_wide(stretch)):
                 return stretch
             stretch += file.readline()
             if not stretch.isascii():
-                return stretch
+                return b"\n".join(line for line in stretch.splitlines() if not line.isascii())
     return b""

@@ -18,14 +18,13 @@ from fieldlore_workers.read.unreadable import Unreadable
 CELL_CHARACTERS = 20_000_000
 _SEPARATORS = "\t;,|；，"  # on a tie, the one less likely to be punctuation
 _DECLARED = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
-_FENCE = "```"
+_FENCES = ("```", "```csv", "```tsv")  # around a table that was copied from a chat
 _END = "\uffff"  # read after the file: it comes back inside a cell if a quotation mark was left open
 
 
 def read_delimited(path: Path, name: str, reading: Reading) -> Iterator[Passage]:
     def rows() -> Iterator[Row]:
-        numbered = enumerate((cells for _, cells in lines_of(path, name)), 1)
-        return (row for row in numbered if not (len(row[1]) == 1 and row[1][0].strip() in (_FENCE, f"{_FENCE}csv")))
+        return enumerate((cells for _, cells in lines_of(path, name)), 1)
 
     return passages([gridded(PurePath(name).stem, rows, reading)], name, reading)
 
@@ -45,7 +44,7 @@ def lines_of(path: Path, name: str) -> Iterator[Row]:
                     if cells != [_END]:
                         raise Unreadable(f"{name}, line {line}: a quotation mark is never closed. Close or remove it.")
                     return
-                yield line, cells
+                yield line, [] if len(cells) == 1 and cells[0] in _FENCES else cells
                 line = reader.line_num + 1
         except csv.Error as error:
             raise Unreadable(
