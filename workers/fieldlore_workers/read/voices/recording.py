@@ -7,20 +7,20 @@ from pathlib import Path
 
 from fieldlore_schemas.passages import Passage
 from fieldlore_workers.read.unreadable import Unreadable
-from fieldlore_workers.read.voices.captions import Caption, into_pieces, joined
+from fieldlore_workers.read.voices.captions import into_pieces, joined
 from fieldlore_workers.read.voices.sound import stretches
 from fieldlore_workers.read.voices.whisper import Whisper
 from fieldlore_workers.read.writer import moved, written
 
-_STRETCHES = 4  # to a passage: two minutes of sound at most
+_STRETCHES = 2  # to a passage: a minute of sound at most, so that one comes often even on a busy machine
 
 
 def recording(path: Path, name: str) -> Iterator[Passage]:
     """Silence gives an empty passage, which shows that the reading goes on."""
     start, sound = 0, stretches(path, name)
     while batch := list(islice(sound, _STRETCHES)):
-        heard = [Caption(second, _whisper().transcribe(speech)) for second, speech in batch if len(speech)]
-        passages = list(written(into_pieces(joined(caption for caption in heard if caption.words))))
+        heard = [said for second, speech in batch if len(speech) for said in _whisper().transcribe(second, speech)]
+        passages = list(written(into_pieces(joined(heard))))
         yield from (moved(passage, start) for passage in passages or [Passage(0, "", ())])
         start += sum(len(passage.text) for passage in passages)
 

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 from safetensors.numpy import load_file
 
-_REPOSITORY = "openai/whisper-small"
-_REVISION = "973afd24965f72e36ca33b3055d56a652f456b4d"
+# The smaller models mishear characters in clearly read Mandarin.
+_REPOSITORY = "openai/whisper-medium"
+_REVISION = "abdf7c39ab9d0397620ccaea8974cc764cd0953e"
 
 _Weights = dict[str, NDArray[np.float32]]
 

@@ -1,5 +1,8 @@
 """Writes down up to half a minute of speech, in the language in which it is spoken."""
 
+from collections.abc import Iterator
+from itertools import groupby
+
 import numpy as np
 from ctranslate2 import StorageView, models
 from numpy.typing import NDArray
@@ -7,10 +10,12 @@ from opencc import OpenCC
 from scipy.signal import get_window
 from tokenizers import Tokenizer
 
-from fieldlore_workers.read.voices.sound import WINDOW, Samples
+from fieldlore_workers.read.voices.captions import Caption
+from fieldlore_workers.read.voices.sound import RATE, WINDOW, Samples
 from fieldlore_workers.read.voices.weights import fetch_model, published, settings
 
 _FRAME, _HOP = 400, 160
+_TICK = 320  # the samples from one time token to the next
 _THREADS = 2
 
 
@@ -19,16 +24,35 @@ class Whisper:
         self._model = models.Whisper(str(fetch_model()), compute_type="int8", intra_threads=_THREADS)
         self._tokenizer = Tokenizer.from_file(str(published("tokenizer.json"))).compile()
         self._bands = np.array(settings("preprocessor_config.json")["mel_filters"], np.float32)
+        self._first_time: int = settings("generation_config.json")["no_timestamps_token_id"] + 1
         self._simplified = OpenCC("t2s")
 
-    def transcribe(self, speech: Samples) -> str:
+    def transcribe(self, second: float, speech: Samples) -> Iterator[Caption]:
+        """Whisper may stop short, and then it is given the rest."""
+        while len(speech) >= RATE // 4:
+            language, tokens = self._hear(speech)
+            tick = 0
+            for is_time, run in groupby(tokens, lambda token: token >= self._first_time):
+                if is_time:
+                    tick = max(run) - self._first_time
+                elif words := self._words(list(run), language):
+                    yield Caption(second + tick * _TICK / RATE, words)
+            stopped_short = len(tokens) > 2 and min(tokens[-2:]) >= self._first_time  # it began another phrase
+            if not stopped_short or tick * _TICK < RATE:
+                return
+            second, speech = second + tick * _TICK / RATE, speech[tick * _TICK :]
+
+    def _hear(self, speech: Samples) -> tuple[str, list[int]]:
+        """Asked for times too, since without them Whisper may skip the opening words."""
         heard = self._model.encode(StorageView.from_array(self._spectrogram(speech)))
         language, _ = self._model.detect_language(heard)[0][0]
-        task = ["<|startoftranscript|>", language, "<|transcribe|>", "<|notimestamps|>"]
+        task = ["<|startoftranscript|>", language, "<|transcribe|>"]
         [result] = self._model.generate(heard, [task], return_scores=True, return_no_speech_prob=True)
-        if result.no_speech_prob > 0.6 and result.scores[0] < -1:  # the test of the Whisper paper, section 4.5
-            return ""
-        words: str = self._tokenizer.decode(result.sequences_ids[0]).strip()
+        is_noise = result.no_speech_prob > 0.6 and result.scores[0] < -1  # the test of the Whisper paper, section 4.5
+        return language, [] if is_noise else result.sequences_ids[0]
+
+    def _words(self, tokens: list[int], language: str) -> str:
+        words: str = self._tokenizer.decode(tokens).strip()
         # Whisper drifts between the two Chinese scripts, so one term would be spelled two ways.
         return str(self._simplified.convert(words)) if language == "<|zh|>" else words
 
