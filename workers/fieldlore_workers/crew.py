@@ -8,14 +8,13 @@ from typing import Any
 import ray
 from ray.exceptions import RayActorError
 
-IDLE_SECONDS = 120  # after which all but those kept give their memory back
-
 
 class Crew:
-    def __init__(self, kind: type, size: int, *arguments: object, keep: int = 1) -> None:
+    def __init__(self, kind: type, size: int, *arguments: object, keep: int = 1, idle_seconds: float = 20) -> None:
+        """After `idle_seconds` with no work, all but `keep` give their memory back."""
         # No CPU is reserved: the actors mostly wait for each other, and would otherwise not all start on two cores.
         self.kind: Any = ray.remote(num_cpus=0)(kind)
-        self.size, self.arguments, self.keep = size, arguments, keep
+        self.size, self.arguments, self.keep, self.idle_seconds = size, arguments, keep, idle_seconds
         self.places = asyncio.Semaphore(size)
         self.idle = [self._hire() for _ in range(keep)]  # the others are started when first needed
         self.dismissal: asyncio.TimerHandle | None = None
@@ -41,7 +40,7 @@ class Crew:
         self.idle.append(actor)
         if self.dismissal:
             self.dismissal.cancel()
-        self.dismissal = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._dismiss)
+        self.dismissal = asyncio.get_running_loop().call_later(self.idle_seconds, self._dismiss)
 
     def _dismiss(self) -> None:
         while len(self.idle) > self.keep:

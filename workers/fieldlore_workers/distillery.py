@@ -70,6 +70,8 @@ class Distillery:
             async with lane.member() as reader:
                 await reader.open.remote(record)
                 while passage := await asyncio.wait_for(reader.next.remote(), seconds):
+                    if not passage.text:
+                        continue  # a reader's way to say that it is still at work
                     ahead.append(asyncio.create_task(self._extract(record, passage)))
                     if len(ahead) > self.extractors.size:
                         await self.log.append(LIBRARY, [await ahead.popleft()])

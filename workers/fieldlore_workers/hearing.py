@@ -23,7 +23,7 @@ AT_ONCE = 50
 class Hearing:
     def __init__(self, log: Log) -> None:
         self.log = log
-        self.listeners = Crew(Listener, 1, keep=0)
+        self.listeners = Crew(Listener, 1, keep=0, idle_seconds=600)
 
     async def run(self) -> None:
         async with self.log.group("listeners", WORDS) as consumer:
