@@ -75,7 +75,8 @@ def _headers(above: list[list[str]], width: int) -> list[str]:
     """A repeated name takes the name of its group, in the row above, or else a number."""
     names = [" ".join(cell.split())[:200] for cell in (above[-1] if above else [])]
     has_groups = len(above) > 1 and len(_filled(above[-2])) > 1
-    groups = accumulate((cell.strip()[:200] for cell in above[-2]), lambda left, own: own or left) if has_groups else ()
+    labels = [cell.strip()[:200] for cell in above[-2]] if has_groups else []
+    groups = accumulate(labels, lambda left, own: own or left)
     repeats, unique = Counter(names), dict[str, None]()
     numbers = {name: count(2) for name in names}
     for n, (name, group, _) in enumerate(zip_longest(names, groups, [""] * width, fillvalue=""), 1):

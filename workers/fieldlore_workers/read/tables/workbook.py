@@ -62,7 +62,8 @@ def rows_in(sheet: CalamineSheet) -> Iterator[Row]:
         merged.setdefault(top, []).append((left, bottom))
     carried = dict[int, tuple[str, int]]()
     width = sheet.start[1] + sheet.width
-    for n, values in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows = cast(Iterator[list[Any]], sheet.iter_rows(preserve_errors=True))
+    for n, values in enumerate(rows):
         cells = [""] * (width - len(values)) + [value if type(value) is str else _shown(value) for value in values]
         carried = {column: held for column, held in carried.items() if held[1] >= n}
         for column, (label, _) in carried.items():

@@ -39,8 +39,8 @@ def _repeated(path: Path, name: str) -> set[tuple[int, str]]:
         siblings.pop(depth + 1, None)
         seen = siblings.setdefault(depth, set())
         if element.tag in seen and (len(element) or element.attrib) and _local(element.tag) not in _PARTS_OF_A_CASE:
-            found.add((depth, element.tag))
-        seen.add(element.tag)
+            found.add((depth, str(element.tag)))
+        seen.add(str(element.tag))
         element.clear()
     outermost = min((depth for depth, _ in found), default=0)
     return {(depth, tag) for depth, tag in found if depth == outermost}
@@ -68,7 +68,7 @@ def _closed(path: Path, name: str) -> Iterator[tuple[int, etree._Element]]:
 def _value(element: etree._Element) -> list[object]:
     attributes = {_local(attribute): value for attribute, value in element.items()}
     if (element.text or "").strip() or any(
-        (child.tail or "").strip() or child.tag is etree.Entity for child in element
+        (child.tail or "").strip() or isinstance(child, etree._Entity) for child in element
     ):
         return [attributes, "".join(element.itertext())]
     return [
