@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date, time
 from functools import partial
 from pathlib import Path, PurePath
+from typing import Any, cast
 
 from python_calamine import (
     CalamineSheet,
