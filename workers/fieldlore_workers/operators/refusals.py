@@ -1,0 +1,93 @@
+"""Claim extraction and condition preservation: the two checks that every proposal passes, whoever proposed it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from fieldlore_schemas.passages import Passage, Proposal, Quotation
+from fieldlore_workers.extract import cues
+from fieldlore_workers.extract.thoughts import qualifies
+from fieldlore_workers.operators.changes import changes, is_excerpt
+from fieldlore_workers.operators.marks import Gist, gist
+from fieldlore_workers.operators.surroundings import Surroundings, surroundings
+
+_STEP_NUMBER = re.compile(r"^\d{1,3}\. ", re.MULTILINE)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？\n])")
+_LONGEST = 20_000
+_SUPPORTED = 0.6  # the share of a sentence's content words that its evidence must hold
+_RESTATED = 0.6  # the share of a cited sentence's content words from which the statement is held to all of it
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """The reason holds none of the record's text, so it can outlive the record."""
+
+    operator: Literal["claim_extraction", "condition_preservation"]
+    reason: str
+
+
+def refusal_of(proposal: Proposal, passage: Passage) -> Refusal | None:
+    if not proposal.evidence:
+        return Refusal("claim_extraction", "The proposal cites no evidence.")
+    if not all(_is_exact(quotation, passage) for quotation in proposal.evidence):
+        return Refusal("claim_extraction", "A quotation is not an exact span of the record.")
+    if len(proposal.statement) > _LONGEST:
+        return Refusal("claim_extraction", "The statement is too long to be one piece of advice.")
+    around = surroundings(proposal.evidence, passage)
+    statement = _STEP_NUMBER.sub("", proposal.statement)
+    whole = " ".join(sentence.words for sentence in around.sentences)
+    if _letters(statement) == _letters(whole) and not around.ban:  # the source's own words
+        said = used = cited = gist(statement)
+    else:
+        said, parts = gist(statement), [gist(part) for part in _SENTENCE_END.split(statement)]
+        headings = [heading for heading in around.headings if _letters(heading) not in _letters(whole)]
+        cited = gist(f"{'. '.join(headings)}. {_banned(around.ban, whole)}")
+        if not said.words or not all(_share(part, cited) >= _SUPPORTED for part in parts if part.words):
+            return Refusal("claim_extraction", "The evidence does not support the statement.")
+        used = gist(_banned(around.ban, " ".join(_restated(around, said, parts))))
+    reason = (said is not used and next(changes(said, used, cited), None)) or next(
+        _misstated_conditions(proposal, cited), None
+    )
+    return Refusal("condition_preservation", reason) if reason else None
+
+
+def _is_exact(quotation: Quotation, passage: Passage) -> bool:
+    is_inside = passage.start <= quotation.start < quotation.end <= passage.start + len(passage.text)
+    return (
+        is_inside and passage.slice(quotation.start, quotation.end) == quotation.quote and not quotation.quote.isspace()
+    )
+
+
+def _letters(text: str) -> str:
+    return "".join(text.split())
+
+
+def _banned(ban: str, text: str) -> str:
+    return f"{ban.rstrip(':：.')}: {text}" if ban else text
+
+
+def _share(part: Gist, whole: Gist) -> float:
+    words = set(part.words)
+    return len(words.intersection(whole.words)) / len(words) if words else 1.0
+
+
+def _restated(around: Surroundings, said: Gist, parts: list[Gist]) -> Iterator[str]:
+    """The cited sentences that the statement draws on, with their lead-ins and their exceptions."""
+    sources = [gist(sentence.words) for sentence in around.sentences]
+    closest = [max(sources, key=partial(_share, part)) for part in parts if part.words]
+    is_used = False
+    for sentence, source in zip(around.sentences, sources, strict=True):
+        leads = sentence.words.endswith((":", "：")) or cues.stance(sentence.words) is not None
+        is_used = leads or source in closest or _share(source, said) >= _RESTATED or (is_used and qualifies(sentence))
+        if is_used:
+            yield f"{sentence.words.rstrip(':：')}:" if leads else sentence.words
+
+
+def _misstated_conditions(proposal: Proposal, cited: Gist) -> Iterator[str]:
+    if not all(is_excerpt(gist(clause), cited) for clause in (*proposal.when, *proposal.unless)):
+        yield "A listed trigger or exception is not the one in the source."
+    # An exception inside one step is not an exception to the whole skill.
+    if proposal.kind != "skill" and not proposal.unless and re.search(r"(?i)\bunless \w|除非\w", proposal.statement):
+        yield "The statement has an exception that is missing from its listed exceptions."
