@@ -23,7 +23,7 @@ def figures():
     if not RECORDS.is_dir():
         return
     found = {corpus: list(proposals_in(RECORDS / corpus)) for corpus in DEVELOPED_ON + HELD_OUT}
-    trials = corrupted([each for corpus in HELD_OUT for each in found[corpus]], seed=2718)
+    trials = corrupted([each for corpus in HELD_OUT for each in found[corpus]], seed=31415)
     refused = sum(bool(refusal_of(wrong, passage)) for _, wrong, passage in trials) / len(trials)
     passed = sum(not refusal_of(right, passage) for right, _, passage in trials) / len(trials)
     yield Figure(f"operators: share of {len(trials)} corruptions refused", refused, target="0.98", met=refused >= 0.98)

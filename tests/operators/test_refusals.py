@@ -113,6 +113,24 @@ def test_an_item_under_a_ban_is_a_ban(tmp_path, opening):
     assert refusal_of(replace(found, statement="Run the feed pump dry."), passage)
 
 
+@pytest.mark.parametrize(
+    ("record", "wrong"),
+    [
+        ("# Crews did not label samples\n\nYou should label samples daily.", "You should not label samples daily."),
+        (
+            "Don't use the depot card to buy:\n\n- Fuel, unless the duty manager signs a written waiver;",
+            "Don't use the depot card to buy: Fuel;",
+        ),
+    ],
+)
+def test_a_heading_or_lead_in_does_not_cover_for_a_change(tmp_path, record, wrong):
+    (path := tmp_path / "notes.md").write_text(record)
+    (passage,) = read(path, path.name)
+    found = extract(passage)[-1]
+    assert refusal_of(found, passage) is None
+    assert refusal_of(replace(found, statement=wrong), passage).operator == "condition_preservation"
+
+
 def test_faithful_rewordings_pass():
     refused = [pair for pair in FAITHFUL if refusal_for(*pair)]
     assert len(refused) <= len(FAITHFUL) // 20, refused

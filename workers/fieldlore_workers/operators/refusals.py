@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -10,7 +10,7 @@ from fieldlore_schemas.passages import Passage, Proposal, Quotation
 from fieldlore_workers.extract import cues
 from fieldlore_workers.extract.thoughts import qualifies
 from fieldlore_workers.operators.changes import changes, is_excerpt
-from fieldlore_workers.operators.marks import Gist, gist
+from fieldlore_workers.operators.marks import Gist, Mark, gist
 from fieldlore_workers.operators.surroundings import Surroundings, surroundings
 
 _STEP_NUMBER = re.compile(r"^\d{1,3}\. ", re.MULTILINE)
@@ -42,8 +42,7 @@ def refusal_of(proposal: Proposal, passage: Passage) -> Refusal | None:
         said = used = cited = gist(statement)
     else:
         said, parts = gist(statement), [gist(part) for part in _SENTENCE_END.split(statement)]
-        headings = [heading for heading in around.headings if _letters(heading) not in _letters(whole)]
-        cited = gist(f"{'. '.join(headings)}. {_banned(around.ban, whole)}")
+        cited = _with_headings(around, whole)
         if not said.words or not all(_share(part, cited) >= _SUPPORTED for part in parts if part.words):
             return Refusal("claim_extraction", "The evidence does not support the statement.")
         used = gist(_banned(around.ban, " ".join(_restated(around, said, parts))))
@@ -68,6 +67,15 @@ def _banned(ban: str, text: str) -> str:
     return f"{ban.rstrip(':：.')}: {text}" if ban else text
 
 
+def _with_headings(around: Surroundings, whole: str) -> Gist:
+    """Headings may lend a statement their words, but only one such as "Don't" may lend it a negation."""
+    unquoted = [heading for heading in around.headings if _letters(heading) not in _letters(whole)]
+    text, above = gist(_banned(around.ban, whole)), gist(". ".join(unquoted))
+    is_warned = any(map(cues.stance, unquoted)) and not around.ban
+    lent = [replace(mark, at=-1) for mark in above.marks if mark.sort != "negation"]
+    return Gist([*text.words, *above.words], [*text.marks, *lent, *[Mark("negation", "", -1, ())] * is_warned])
+
+
 def _share(part: Gist, whole: Gist) -> float:
     words = set(part.words)
     return len(words.intersection(whole.words)) / len(words) if words else 1.0
@@ -77,10 +85,12 @@ def _restated(around: Surroundings, said: Gist, parts: list[Gist]) -> Iterator[s
     """The cited sentences that the statement draws on, with their lead-ins and their exceptions."""
     sources = [gist(sentence.words) for sentence in around.sentences]
     closest = [max(sources, key=partial(_share, part)) for part in parts if part.words]
+    unexplained = set(said.words).difference(*(source.words for source in closest))
     is_used = False
     for sentence, source in zip(around.sentences, sources, strict=True):
         leads = sentence.words.endswith((":", "：")) or cues.stance(sentence.words) is not None
-        is_used = leads or source in closest or _share(source, said) >= _RESTATED or (is_used and qualifies(sentence))
+        is_drawn_on = source in closest or _share(source, said) >= _RESTATED or not unexplained.isdisjoint(source.words)
+        is_used = leads or is_drawn_on or (is_used and qualifies(sentence))
         if is_used:
             yield f"{sentence.words.rstrip(':：')}:" if leads else sentence.words
 
