@@ -42,7 +42,7 @@ def refusal_of(proposal: Proposal, passage: Passage) -> Refusal | None:
         said = used = cited = gist(statement)
     else:
         said, parts = gist(statement), [gist(part) for part in _SENTENCE_END.split(statement)]
-        cited = _with_headings(around, whole)
+        cited = _with_headings(around, whole, statement)
         if not said.words or not all(_share(part, cited) >= _SUPPORTED for part in parts if part.words):
             return Refusal("claim_extraction", "The evidence does not support the statement.")
         used = gist(_banned(around.ban, " ".join(_restated(around, said, parts))))
@@ -67,12 +67,14 @@ def _banned(ban: str, text: str) -> str:
     return f"{ban.rstrip(':：.')}: {text}" if ban else text
 
 
-def _with_headings(around: Surroundings, whole: str) -> Gist:
-    """Headings may lend a statement their words, but only one such as "Don't" may lend it a negation."""
+def _with_headings(around: Surroundings, whole: str, statement: str) -> Gist:
+    """Headings may lend a statement their words, but a negation only if they warn, or if it opens with them."""
     unquoted = [heading for heading in around.headings if _letters(heading) not in _letters(whole)]
     text, above = gist(_banned(around.ban, whole)), gist(". ".join(unquoted))
+    opening = gist(". ".join(heading for heading in unquoted if statement.startswith(heading.rstrip(":.") + ":")))
     is_warned = any(map(cues.stance, unquoted)) and not around.ban
     lent = [replace(mark, at=-1) for mark in above.marks if mark.sort != "negation"]
+    lent += [replace(mark, at=-1) for mark in opening.of("negation") if not is_warned and not around.ban]
     return Gist([*text.words, *above.words], [*text.marks, *lent, *[Mark("negation", "", -1, ())] * is_warned])
 
 
