@@ -87,6 +87,17 @@ class Client:
         sent = self._many("POST", "/records/retry", {"record_ids": record_ids})
         return list(self.settled(sent)) if wait else sent
 
+    def extract_again(self, record_ids: Sequence[str] | None = None, *, wait: bool = False) -> list[Json]:
+        """Extract records anew with the present extractor: those named, or all. Reviews are kept."""
+        sent = self._many("POST", "/records/extract", {"record_ids": record_ids})
+        return list(self.settled(sent)) if wait else sent
+
+    def refusals(self, record_id: str) -> list[Json]:
+        return self._many("GET", f"/records/{_part(record_id)}/refusals")
+
+    def usage(self) -> list[Json]:
+        return self._many("GET", "/records/usage")
+
     def assets(
         self, *, kind: Names = None, status: Names = None, field: Names = None, as_of: When = None
     ) -> list[Json]:
@@ -144,10 +155,10 @@ class Client:
         return self._many("GET", "/confidence", agent=agent, field=field, as_of=as_of)
 
     def confidence_history(
-        self, *, agent: str | None = None, field: str | None = None, as_of: When = None
+        self, *, agent: str | None = None, field: str | None = None, as_of: When = None, every_step: bool = False
     ) -> Iterator[Json]:
-        """The standing after each step, oldest first."""
-        query = {"agent": agent, "field": field, "as_of": as_of}
+        """The standing after each score, oldest first. With `every_step`, also after whatever else moved it."""
+        query = {"agent": agent, "field": field, "as_of": as_of, "every_step": every_step}
         with self.connection.stream("GET", "/confidence/history", query) as response:
             yield from map(json.loads, lines_of(response))
 
@@ -220,4 +231,6 @@ def _listed(names: str | Iterable[str] | None) -> list[str]:
 
 
 def _part(name: str) -> str:
+    if not name:
+        raise FieldloreError("an id or a name cannot be empty")
     return quote(name, safe="").replace(".", "%2E")

@@ -13,6 +13,7 @@ RELEVANT = 0.40  # cosine; docs/figures.md has the measurement behind it
 WITHIN_BEST = 0.25  # an asset this far below the best one is about something else
 SHORTLIST = 40
 MOST = 8
+MOST_SPANS = 100
 WARNINGS = ("constraint", "negative_example")
 ASKS_FOR_WARNINGS = re.compile(
     r"\b(avoid|never|not|mistakes?|pitfalls?|forbidden|banned|wrong)\b|n['’]t\b|不得|避免", re.I
@@ -37,11 +38,15 @@ def consult(
     scope = scope_of(field, agent)
     hits = vectors.search(vector, where=scope | {"status": ["active"]}, limit=SHORTLIST)
     if chosen := _choose(hits, bool(ASKS_FOR_WARNINGS.search(question))):
-        return Found([as_seen_by(asset, agent) for asset in chosen], "approved assets bear on the question")
+        return Found([_brief(as_seen_by(asset, agent)) for asset in chosen], "approved assets bear on the question")
     waiting = vectors.search(vector, where=scope | {"status": ["candidate", "disputed"]}, limit=1)
     if waiting and waiting[0].score >= RELEVANT:
         return Found([], "no approved asset covers the question, but some that may are awaiting review")
     return Found([], "no approved asset covers the question")
+
+
+def _brief(asset: Row) -> Row:
+    return asset | {"evidence": asset["evidence"][:MOST_SPANS]}
 
 
 def scope_of(field: str | None, agent: str | None) -> dict[str, list[str]]:

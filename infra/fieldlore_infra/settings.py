@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, Secret, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, Secret, SecretStr, model_validator
 from pydantic_settings import (
     BaseSettings,
     NoDecode,
@@ -54,10 +54,24 @@ class Settings(BaseSettings):
     qdrant_url: str | None = None
     qdrant_api_key: SecretStr | None = None
     blobs_url: str | None = None
+    llm_url: HttpUrl | None = None
+    llm_model: str | None = None
+    llm_api_key: SecretStr | None = None
+    llm_timeout: float = Field(120, gt=0)
+    llm_concurrency: int = Field(4, ge=1)
+    llm_input_price: float = Field(0, ge=0)
+    llm_output_price: float = Field(0, ge=0)
+
     webhooks: Annotated[list[Secret[HttpUrl]], NoDecode, BeforeValidator(_listed)] = []
     webhook_secret: Annotated[SecretStr, AfterValidator(_signing_secret)] | None = None
     silent_after: float = Field(3600, gt=0)
     java: Path | None = None
+
+    @model_validator(mode="after")
+    def model_is_named(self) -> Self:
+        if bool(self.llm_url) != bool(self.llm_model):
+            raise ValueError("llm_url and llm_model go together")
+        return self
 
     @classmethod
     def settings_customise_sources(

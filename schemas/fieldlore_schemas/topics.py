@@ -30,6 +30,7 @@ from fieldlore_schemas.events.records import (
     RecordExtracted,
     RecordFailed,
     RecordPublished,
+    RecordRepeated,
     RecordSettled,
 )
 from fieldlore_schemas.submissions import RecordSubmitted, ScoreSubmitted
@@ -49,7 +50,7 @@ class Topic:
 
 
 RECORDS = Topic("records", "fact", (RecordPublished,))
-LIBRARY = Topic("library", "fact", (PassageExtracted, RecordExtracted, RecordFailed, ReviewDecided, RefoldRequested))
+LIBRARY = Topic("library", "fact", (PassageExtracted, RecordExtracted, RecordRepeated, RecordFailed, ReviewDecided, RefoldRequested))
 SCORES = Topic(
     "scores", "fact", (ScoreGiven, EngagementReported, AnswerParsed, ResultParsed, FieldDefined, RefoldRequested)
 )

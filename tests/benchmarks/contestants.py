@@ -31,13 +31,13 @@ def install_peers():
     jars = jgo.build(f"org.apache.kafka:kafka-streams:{VERSION}+org.apache.avro:avro:1.12.0").all_jars
     java = [find_java(None, progress), "-Djava.io.tmpdir=.", "-cp", os.pathsep.join(map(str, jars))]
     return {
-        "Quix Streams": [_python_with("quix", "quixstreams==3.28.1"), PEERS / "on_quix.py"],
-        "Bytewax": [_python_with("bytewax", "bytewax[kafka]==0.21.1"), PEERS / "on_bytewax.py"],
+        "Quix Streams": [python_with("quix", "quixstreams==3.28.1"), PEERS / "on_quix.py"],
+        "Bytewax": [python_with("bytewax", "bytewax[kafka]==0.21.1"), PEERS / "on_bytewax.py"],
         "Kafka Streams": [*java, PEERS / "OnKafkaStreams.java"],
     }
 
 
-def _python_with(name, requirement):
+def python_with(name, requirement):
     folder, uv = platformdirs.user_cache_path("fieldlore") / "peers" / name, [find_uv_bin(), "--quiet"]
     python = folder / "bin" / "python"
     if not python.exists():

@@ -1,19 +1,22 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fieldlore_schemas.conditions import Conditions
 from fieldlore_schemas.events.library import AssetChanged, ReviewDecided
-from fieldlore_schemas.events.records import Candidate, PassageExtracted, RecordExtracted, Wording
+from fieldlore_schemas.events.records import Candidate, Extraction, PassageExtracted, RecordExtracted, Usage, Wording
 from tests.folds.story import LIBRARY, Story, envelope
 
 CHECK_DISK, PAGE_EARLY = "Check the disk first.", "Page early."
 
 
 def wording(statement):
-    return Wording(statement=statement, topic="", when=[], unless=[], embedder="test", vector=b"")
+    return Wording(
+        statement=statement, topic="", when=[], unless=[], conditions=Conditions(), embedder="test", vector=b""
+    )
 
 
-def record(record_id, *statements, by="ana", source=None):
-    about = {"field": "general", "record_id": record_id}
+def record(record_id, *statements, by="ana", source=None, again=False):
+    about = {"field": "general", "record_id": record_id, "source": source or record_id, "again": again}
     candidates = [
         Candidate(
             candidate_id=f"{record_id}/{n}",
@@ -26,10 +29,10 @@ def record(record_id, *statements, by="ana", source=None):
         )
         for n, statement in enumerate(statements)
     ]
-    passage = PassageExtracted(
-        **envelope(), **about, start=0, text="", visible_to=[], extractor="test", candidates=candidates
-    )
-    return passage, RecordExtracted(**envelope(), **about, source=source or record_id)
+    found = Extraction(extractor="test", candidates=candidates, refused=[], usage=Usage())
+    cause = envelope()["id"]
+    passage = PassageExtracted(**envelope(cause=cause), **about, start=0, text="", visible_to=[], extraction=found)
+    return passage, RecordExtracted(**envelope(cause=cause), **about)
 
 
 def review(asset, verdict, **more):
@@ -115,3 +118,37 @@ def test_the_saved_state_holds_no_words():
     story = library(*record("r1", CHECK_DISK))
     story.restart()
     assert story.saved and b"disk" not in b"".join(story.saved.values())
+
+
+def test_extracting_again_keeps_reviews_and_retires_only_unreviewed_leftovers():
+    story = library(*record("r1", "approved", "rejected", "revised", "left over", "found twice"))
+    approved, rejected, revised, *_ = assets(story)
+    story.when(review(approved, "approve"), review(rejected, "reject"), review(revised, "revise", kind="skill"))
+    *_, settled = story.when(*record("r1", "rejected", "found twice", "new", again=True))
+    assert [asset.status for asset in assets(story)] == [
+        "active",
+        "rejected",
+        "candidate",
+        "retired",
+        "candidate",
+        "candidate",
+    ]
+    assert (settled.fate, settled.version) == ("done", 1)
+
+
+def test_extracting_a_replaced_version_again_does_not_bring_it_back():
+    story = library(*record("r1", PAGE_EARLY, source="notes"), *record("r2", CHECK_DISK, source="notes"))
+    assert [event.fate for event in story.when(*record("r1", PAGE_EARLY, source="notes", again=True))] == ["duplicate"]
+
+
+def test_a_version_that_failed_midway_stops_counting_once_a_later_one_is_done():
+    story = library(*record("r1", CHECK_DISK, source="notes"))
+    story.when(review(*assets(story), "approve"), record("r2", CHECK_DISK, source="notes")[0])
+    story.restart()
+    story.when(*record("r3", PAGE_EARLY, source="notes"))
+    assert [(asset.status, asset.outdated) for asset in assets(story)] == [("candidate", True), ("candidate", False)]
+
+
+def test_boilerplate_in_every_row_keeps_a_bounded_list_of_supporters():
+    story = library(*(record("r1", CHECK_DISK, by=f"author-{n}")[0] for n in range(300)), *record("r2", CHECK_DISK))
+    assert [support.record_id for support in assets(story)[0].supports] == ["r1"] * 200 + ["r2"]

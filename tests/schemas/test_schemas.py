@@ -114,7 +114,7 @@ def test_an_event_on_the_wrong_topic_is_undecodable():
 
 
 def test_free_text_and_vectors_are_marked_at_any_depth():
-    candidate = example(PassageExtracted).unsealed()["candidates"][0]
-    assert candidate["wording"] == {"embedder": "naïve 样本"}
+    candidate = example(PassageExtracted).unsealed()["extraction"]["candidates"][0]
+    assert set(candidate["wording"]) == {"conditions", "embedder"}
     assert candidate["evidence"] == [{"start": 7, "end": 7}]
     assert {field["name"] for field in generate(PassageExtracted)["fields"] if field.get("sealed")} == {"text"}

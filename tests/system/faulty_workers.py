@@ -13,8 +13,8 @@ HOME = Home.locate().path
 
 
 class FailingExtractor(Extractor):
-    def __init__(self):
-        super().__init__()
+    def __init__(self, endpoint):
+        super().__init__(endpoint)
         embed = self.embedder.embed
 
         def failing(texts):

@@ -267,3 +267,42 @@ def test_preview_finds_every_expected_phrase(system, shared):
             assert bare(sample["phrase"]) in bare(text).replace("12345", "onetwothreefourfive"), sample["file"]
         else:
             assert sample["phrase"] in text, sample["file"]
+
+
+def test_a_correction_after_a_rename_takes_the_old_advice_out_and_approving_all_does_not_bring_it_back(
+    system, field, tmp_path
+):
+    (file := tmp_path / "a.md").write_text("Always vent the tank first.")
+    system.client.publish(tmp_path, field=field, wait=True)
+    system.client.review("approve", all=True, field=field)
+    file = file.rename(tmp_path / "b.md")
+    assert statuses(system.client.publish(tmp_path, field=field, wait=True)) == ["duplicate"]
+    file.write_text("Never vent the tank first.")
+    system.client.publish(tmp_path, field=field, wait=True)
+    system.client.review("approve", all=True, field=field)
+    assert [each["statement"] for each in system.client.ask("Do I vent the tank first?", field=field)["assets"]] == [
+        "Never vent the tank first."
+    ]
+    assert "no longer says this" in system.run("review", "list", "--field", field).stdout
+
+
+def test_a_new_version_keeps_its_readers_until_others_are_named(system, field):
+    def readers(text, **about):
+        return system.client.publish_content(text, "a.md", field=field, wait=True, **about)["visible_to"]
+
+    assert readers(INTERLOCK, visible_to=["sales"]) == readers(f"{INTERLOCK}\n") == ["sales"]
+    assert readers(f"{INTERLOCK}\n", visible_to=["*"]) == []
+
+
+def test_retry_passes_over_a_failed_version_that_has_been_overtaken(system, field):
+    failed, _ = (system.client.publish_content(text, "a.md", field=field, wait=True) for text in (" ", INTERLOCK))
+    assert "newer version" in system.run("records", "retry", failed["record_id"], check=False).stderr
+
+
+def test_markdown_with_large_embedded_pictures_and_western_accents(system, field):
+    picture = "[image1]: <data:image/png;base64," + "QUJD" * 4_300_000 + ">"
+    text = f"Never heat the crème brûlée après midi, señor Muñoz.\n\n{picture}\n\n{LOCK_OUT}\n"
+    record = system.client.publish_content(text.encode("cp1252"), field=field, wait=True)
+    assert (record["status"], record["assets"]) == ("done", 2) and system.client.record_text(
+        record["record_id"]
+    ) == text

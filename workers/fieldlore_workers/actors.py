@@ -4,12 +4,25 @@ import resource
 import sys
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from fieldlore_infra.blobs import Blobs
 from fieldlore_schemas.envelope import derive_id
-from fieldlore_schemas.events.records import Candidate, RecordPublished, Span, Wording
+from fieldlore_schemas.events.records import (
+    Candidate,
+    Extraction,
+    RecordPublished,
+    RefusedProposal,
+    Span,
+    Usage,
+    Wording,
+)
 from fieldlore_schemas.passages import Passage, Proposal
 from fieldlore_workers.wording import word
+
+if TYPE_CHECKING:
+    from fieldlore_workers.language_model import Endpoint
 
 READER_BYTES = 8 << 30
 
@@ -37,18 +50,40 @@ class Reader:
 
 
 class Extractor:
-    def __init__(self) -> None:
+    """Whichever extractor proposes, the same operators decide what becomes a candidate."""
+
+    def __init__(self, endpoint: "Endpoint | None") -> None:
         from fieldlore_workers.embed import Embedder
 
-        self.embedder = Embedder()
+        self.embedder, self.model = Embedder(), None
+        if endpoint:
+            from fieldlore_workers.language_model import ModelExtractor
 
-    def candidates(self, record: RecordPublished, passage: Passage) -> tuple[str, list[Candidate]]:
-        """The extractor's name, and what it found."""
+            self.model = ModelExtractor(endpoint)
+
+    def extract(self, record: RecordPublished, passage: Passage) -> Extraction:
+        from fieldlore_workers.operators import refusal_of
+
+        name, proposals, usage = self._propose(passage)
+        judged = [(proposal, refusal_of(proposal, passage)) for proposal in proposals]
+        passed = [proposal for proposal, refusal in judged if not refusal]
+        candidates = [_candidate(record, *each) for each in zip(passed, word(self.embedder, passed), strict=True)]
+        refused = [
+            RefusedProposal(
+                **asdict(refusal), statement=each.statement, where=each.evidence[0].where if each.evidence else ""
+            )
+            for each, refusal in judged
+            if refusal
+        ]
+        return Extraction(extractor=name, candidates=candidates, refused=refused, usage=usage)
+
+    def _propose(self, passage: Passage) -> tuple[str, list[Proposal], Usage]:
         from fieldlore_workers.extract import EXTRACTOR, extract
 
-        proposals = extract(passage)
-        wordings = word(self.embedder, proposals)
-        return EXTRACTOR, [_candidate(record, *each) for each in zip(proposals, wordings, strict=True)]
+        if not self.model:
+            return EXTRACTOR, extract(passage), Usage()
+        found = self.model.extract(passage)
+        return self.model.name, found.proposals, Usage(**{name: getattr(found, name) for name in Usage.model_fields})
 
 
 def _candidate(record: RecordPublished, proposal: Proposal, wording: Wording) -> Candidate:

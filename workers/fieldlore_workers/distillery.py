@@ -6,17 +6,20 @@ import os
 from collections import deque
 from typing import Any
 
+from aiokafka.errors import MessageSizeTooLargeError
 from ray.exceptions import RayActorError, RayError, RayTaskError
-from tenacity import retry, retry_if_exception_type, stop_after_attempt
+from tenacity import retry, retry_if_exception, retry_if_exception_type, stop_after_attempt
 
 from fieldlore_infra.blobs import Blobs
 from fieldlore_infra.log import Log
+from fieldlore_infra.settings import Settings
 from fieldlore_schemas.envelope import derive_id, originating
 from fieldlore_schemas.events.records import PassageExtracted, RecordExtracted, RecordFailed, RecordPublished
 from fieldlore_schemas.passages import Passage
 from fieldlore_schemas.topics import LIBRARY
 from fieldlore_workers.actors import Extractor, Reader
 from fieldlore_workers.crew import Crew
+from fieldlore_workers.language_model import Endpoint, ModelFailure
 from fieldlore_workers.read import is_slow
 
 PASSAGE_SECONDS = 300
@@ -29,14 +32,26 @@ class Failure(Exception):
     """Why a record cannot be distilled, in words for its publisher."""
 
 
+def _from_model(error: BaseException | None) -> bool:
+    return isinstance(error, RayTaskError) and isinstance(error.cause, ModelFailure)
+
+
+def _worth_retrying(error: BaseException) -> bool:
+    """The language model's client has made its own retries."""
+    return isinstance(error, RayError) and not _from_model(error)
+
+
 class Distillery:
     def __init__(self, log: Log, blobs: Blobs, reader: type[Reader], extractor: type[Extractor]) -> None:
         cores = min(os.cpu_count() or 1, 8)
+        workers = min(cores, log.settings.llm_concurrency) if log.settings.llm_url else cores
         self.log = log
         # Three lanes, so that notes never wait behind large files, and neither behind scans and recordings.
         self.quick = Crew(reader, max(2, cores), blobs)
         self.large, self.slow = (Crew(reader, max(2, cores // 2), blobs, keep=0) for _ in range(2))
-        self.extractors = Crew(extractor, cores)
+        self.extractors = Crew(extractor, workers, _endpoint(log.settings, workers))
+        # A language model's calls have time-outs of their own, and a passage makes many.
+        self.extraction_seconds = None if log.settings.llm_url else PASSAGE_SECONDS
 
     async def started(self) -> None:
         await asyncio.gather(self.quick.started(), self.extractors.started())
@@ -45,10 +60,12 @@ class Distillery:
         end: RecordExtracted | RecordFailed
         try:
             await self._in_its_lane(record)
-            end = RecordExtracted(**_envelope(record, "extracted"), source=record.source)
-        except (Failure, RayError, TimeoutError) as error:
+            end = RecordExtracted(**_envelope(record, "extracted"), source=record.source, again=record.again)
+        except (Failure, RayError, TimeoutError, MessageSizeTooLargeError, ValueError) as error:
             logging.getLogger(__name__).warning("%s failed: %s", record.record_id, type(error).__name__)
-            end = RecordFailed(**_envelope(record, "failed"), reason=_reason(error))
+            end = RecordFailed(
+                **_envelope(record, "failed"), reason=_reason(error), by_language_model=_from_model(error.__cause__)
+            )
         await self.log.append(LIBRARY, [end])
 
     async def _in_its_lane(self, record: RecordPublished) -> None:
@@ -82,17 +99,33 @@ class Distillery:
 
     async def _extract(self, record: RecordPublished, passage: Passage) -> PassageExtracted:
         try:
-            extractor, candidates = await self._candidates(record, passage)
+            extraction = await self._extraction(record, passage)
         except (RayError, TimeoutError) as error:
             place = passage.blocks[0].where if passage.blocks else "the start"
             raise Failure(f"extraction failed from {place}: {_reason(error)}") from error
-        found = {"start": passage.start, "text": passage.text, "extractor": extractor, "candidates": candidates}
-        return PassageExtracted(**_envelope(record, passage.start), **found, visible_to=record.visible_to)
+        found: dict[str, Any] = {
+            "start": passage.start,
+            "text": passage.text,
+            "extraction": extraction,
+            "again": record.again,
+        }
+        return PassageExtracted(
+            **_envelope(record, passage.start), **found, source=record.source, visible_to=record.visible_to
+        )
 
-    @retry(retry=retry_if_exception_type(RayError), stop=stop_after_attempt(ATTEMPTS), reraise=True)
-    async def _candidates(self, record: RecordPublished, passage: Passage) -> Any:
+    @retry(retry=retry_if_exception(_worth_retrying), stop=stop_after_attempt(ATTEMPTS), reraise=True)
+    async def _extraction(self, record: RecordPublished, passage: Passage) -> Any:
         async with self.extractors.member() as extractor:
-            return await asyncio.wait_for(extractor.candidates.remote(record, passage), PASSAGE_SECONDS)
+            return await asyncio.wait_for(extractor.extract.remote(record, passage), self.extraction_seconds)
+
+
+def _endpoint(settings: Settings, workers: int) -> Endpoint | None:
+    if not (settings.llm_url and settings.llm_model):
+        return None
+    key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else None
+    return Endpoint(
+        str(settings.llm_url), settings.llm_model, key, settings.llm_timeout, settings.llm_concurrency // workers
+    )
 
 
 def _envelope(record: RecordPublished, part: object) -> dict[str, Any]:
@@ -104,8 +137,10 @@ def _reason(error: Exception) -> str:
     match error:
         case RayTaskError():
             return (str(error.cause) or type(error.cause).__name__)[:2000]
+        case MessageSizeTooLargeError():
+            return "what one passage gave is too large for the log; split the file and publish it again"
         case TimeoutError():
             return f"one passage took more than {PASSAGE_SECONDS} seconds; split the file and publish it again"
         case RayError():
             return f"its worker died {ATTEMPTS} times, perhaps for lack of memory; try `fieldlore records retry`"
-    return str(error)
+    return str(error)[:2000].encode(errors="replace").decode()

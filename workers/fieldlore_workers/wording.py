@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 def word(embedder: "Embedder", proposals: Sequence[Proposal]) -> list[Wording]:
     from fieldlore_workers.embed import EMBEDDER
+    from fieldlore_workers.operators import conditions_of
 
     vectors = embedder.embed([f"{each.topic}: {each.statement}" for each in proposals])
     return [
@@ -20,6 +21,7 @@ def word(embedder: "Embedder", proposals: Sequence[Proposal]) -> list[Wording]:
             topic=each.topic,
             when=list(each.when),
             unless=list(each.unless),
+            conditions=conditions_of(each.statement, each.when, each.unless),
             embedder=EMBEDDER,
             vector=vector.astype("<f4").tobytes(),
         )

@@ -40,6 +40,10 @@ class WhoseWhen(Whose):
     as_of: Moment | None = None
 
 
+class Steps(WhoseWhen):
+    every_step: bool = Field(False, description="Also contradictions, engagement and changes of the field.")
+
+
 class Newest(Whose):
     limit: int = Field(1000, ge=1, le=1_000_000)
 
@@ -57,9 +61,11 @@ def confidence(system: Sys, wanted: Annotated[WhoseWhen, Query()]) -> list[Row]:
 
 
 @router.get("/confidence/history", response_class=StreamingResponse, dependencies=FRESH)
-def confidence_history(system: Sys, wanted: Annotated[WhoseWhen, Query()]) -> StreamingResponse:
-    """JSON Lines: the standing after each step, oldest first."""
-    steps = system.history.table("steps", **wanted.checked(system), as_of=wanted.as_of or END_OF_TIME)
+def confidence_history(system: Sys, wanted: Annotated[Steps, Query()]) -> StreamingResponse:
+    """JSON Lines: the standing after each score, oldest first."""
+    steps = system.history.table(
+        "steps", **wanted.checked(system), as_of=wanted.as_of or END_OF_TIME, every_step=wanted.every_step
+    )
     return StreamingResponse(_lines(steps), media_type="application/jsonl")
 
 

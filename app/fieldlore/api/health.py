@@ -24,6 +24,11 @@ async def status(system: Sys) -> Row:
     running, store = system.home.running(), system.views.store
     processes = running.processes if running else ()
     problems = [f"{process.name} is starting" for process in processes if not process.ready]
+    if system.log.settings.llm_url:
+        problems += (
+            f"the language model fails: {each['reason']}"
+            for each in await asyncio.to_thread(store.history.rows, "model_trouble")
+        )
     lags = {"reading": await asyncio.to_thread(count_queued, store.history)}
     try:
         for place, end in (await asyncio.wait_for(system.log.ends(*FACTS), KAFKA_SECONDS)).items():

@@ -79,6 +79,8 @@ async def review(system: Sys, actor: Actor, given: Review) -> list[Row]:
     filters = {"fields": [system.field(name) for name in given.field], "kinds": given.kind}
     which = {"statuses": ["candidate"]} if given.all else {"ids": list(given.assets)}
     found = await asyncio.to_thread(assets.versions, system.history, **filters, **which)  # type: ignore[arg-type]
+    if given.all and given.verdict == "approve":  # what its author has since taken back needs a decision of its own
+        found = [version for version in found if not version["outdated"]]
     if missing := set(given.assets) - {version["asset_id"] for version in found}:
         raise HTTPException(404, f"no asset has the id {', '.join(sorted(missing))}: see `fieldlore review list`")
     decisions = [_decision(actor, version, given.assets.get(version["asset_id"]), given) for version in found]

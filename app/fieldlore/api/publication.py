@@ -8,13 +8,14 @@ from pydantic import Field
 
 from fieldlore.api.system import Body, Moment, System
 from fieldlore_schemas.envelope import Name, derive_id
-from fieldlore_schemas.events.records import Consent, RecordPublished
+from fieldlore_schemas.events.records import Consent, RecordPublished, RecordRepeated
 from fieldlore_schemas.reading import DateOrder, Reading
-from fieldlore_schemas.topics import RECORDS
+from fieldlore_schemas.topics import LIBRARY, RECORDS
 from fieldlore_streams.views import records
 from fieldlore_streams.views.history import Row
 from fieldlore_workers.read import rendering_of
 
+ANYONE = "*"
 UNNAMED = "untitled.md"
 
 
@@ -24,8 +25,8 @@ class Publication(Body):
     field: str = "general"
     practitioner: Name | None = None
     happened_at: Moment | None = None
-    consent: Consent = "unstated"
-    visible_to: list[Name] = Field([], max_length=100)
+    consent: Consent | None = None
+    visible_to: list[Name] | None = Field(None, max_length=100, description="Agents, or * for all.")
     text_columns: list[Name] = Field([], max_length=100)
     practitioner_column: Name | None = None
     date_column: Name | None = None
@@ -34,32 +35,40 @@ class Publication(Body):
 
 
 async def enter(system: System, envelope: dict[str, Any], given: Publication, file: Path, always: bool = False) -> Row:
-    """A repeat that the views already show adds no event, unless `always`. The fold catches any other."""
-    field = system.field(given.field)
-    published = _published(envelope, given, field, await asyncio.to_thread(system.blobs.put, file), file.stat().st_size)
+    """A repeat that the views already show is not read again, unless `always`. The fold catches any other."""
+    field, practitioner = system.field(given.field), given.practitioner or envelope["actor"]
+    blob = await asyncio.to_thread(system.blobs.put, file)
+    source = derive_id("s", given.origin or given.path or blob, practitioner, field)
     await system.views.catch_up(RECORDS)
-    if not always and (twin := await asyncio.to_thread(records.twin_of, system.history, published)):
-        reason = f"the same content was published as {twin['path']}"
-        return twin | {"path": published.path, "status": "duplicate", "reason": reason}
-    await system.log.append(RECORDS, [published])
-    return records.queued(published)
+    earlier = next(iter(await asyncio.to_thread(system.history.rows_for, "sources", [source])), {})
+    known = {"field": field, "practitioner": practitioner, "blob": blob, "source": source, "size": file.stat().st_size}
+    published = _published(envelope | known | _terms(given, earlier), given)
+    twin = None if always else await asyncio.to_thread(records.twin_of, system.history, published)
+    if not twin:
+        await system.log.append(RECORDS, [published])
+        return records.queued(published)
+    if earlier.get("record_id") != published.record_id:
+        repeated = RecordRepeated(**published.model_dump(include=set(RecordRepeated.model_fields)))
+        await system.views.reach(await system.log.append(LIBRARY, [repeated]))
+    reason = f"the same content was published as {twin['path']}"
+    return twin | {"path": published.path, "status": "duplicate", "reason": reason}
 
 
-def _published(envelope: dict[str, Any], given: Publication, field: str, blob: str, size: int) -> RecordPublished:
+def _terms(given: Publication, earlier: Row) -> Row:
+    """A new version keeps the consent and readers of the last one, unless others are named."""
+    readers = earlier.get("visible_to", []) if given.visible_to is None else given.visible_to
+    return {
+        "consent": given.consent or earlier.get("consent", "unstated"),
+        "visible_to": [] if ANYONE in readers else sorted(set(readers)),
+    }
+
+
+def _published(known: Row, given: Publication) -> RecordPublished:
     """The same file with other columns, consent or readers is a new version, since ignoring those would mislead."""
-    practitioner = given.practitioner or envelope["actor"]
-    reading = Reading(**given.model_dump(include=set(Reading.model_fields)))
-    visible_to = sorted(set(given.visible_to))
-    terms = sorted(reading.model_dump(exclude_defaults=True).items()), given.consent, visible_to
-    return RecordPublished(
-        **envelope | given.model_dump(include={"happened_at", "consent"}, exclude_none=True),
-        record_id=derive_id("r", blob, practitioner, field, terms, rendering_of(given.path or UNNAMED)),
-        source=derive_id("s", given.origin or given.path or blob, practitioner, field),
-        field=field,
-        practitioner=practitioner,
-        path=given.path or UNNAMED,
-        blob=blob,
-        size=size,
-        reading=reading,
-        visible_to=visible_to,
+    path, reading = given.path or UNNAMED, Reading(**given.model_dump(include=set(Reading.model_fields)))
+    content = rendering_of(path), sorted(reading.model_dump(exclude_defaults=True).items())
+    record_id = derive_id(
+        "r", content, *(known[name] for name in ("blob", "practitioner", "field", "consent", "visible_to"))
     )
+    when = given.model_dump(include={"happened_at"}, exclude_none=True)
+    return RecordPublished(**known | when, record_id=record_id, path=path, reading=reading)

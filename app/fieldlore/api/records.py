@@ -34,7 +34,7 @@ class Awaited(Body):
     seconds: float = Field(10, ge=0, le=60)
 
 
-class Retry(Body):
+class Which(Body):
     record_ids: list[str] | None = None
 
 
@@ -73,11 +73,12 @@ async def listed(system: Sys) -> list[Row]:
 
 
 @router.post("/records/retry", response_model=list[shapes.Record])
-async def retry(system: Sys, actor: Actor, which: Retry) -> list[Row]:
+async def retry(system: Sys, actor: Actor, which: Which) -> list[Row]:
     """Read failed records again: those named, or all."""
     failed = {each["record_id"]: each for each in await listed(system) if each["status"] == "failed"}
+    failed = await asyncio.to_thread(records.without_overtaken, system.history, failed)
     if unknown := set(which.record_ids or ()) - set(failed):
-        raise HTTPException(404, f"no failed record has the id {', '.join(sorted(unknown))}")
+        raise HTTPException(404, f"no failed record without a newer version has the id {', '.join(sorted(unknown))}")
     letters = {each["id"]: each for each in await asyncio.to_thread(system.history.rows, "refused_records")}
     chosen = dict.fromkeys(which.record_ids or failed)
     again = [_again(failed[record_id], actor) for record_id in chosen if record_id not in letters]
@@ -93,22 +94,58 @@ async def _replay(system: System, letter: Row) -> Row:
     return records.refused(letter | {"reason": taken}) if isinstance(taken, str) else taken
 
 
-def _again(failed: Row, actor: str) -> RecordPublished:
-    same: dict[str, Any] = {name: failed[name] for name in RecordPublished.model_fields if name in failed}
-    same["reading"] = Reading.model_validate_json(failed["reading"])
-    return RecordPublished(**same | originating(actor, cause=failed["publication"], happened_at=failed["happened_at"]))
+@router.post("/records/extract", response_model=list[shapes.Record])
+async def extract_again(system: Sys, actor: Actor, which: Which) -> list[Row]:
+    """Extract records anew with the present extractor: those named, or all that are done. Reviews are kept."""
+    done = {
+        each["record_id"]: each for each in await listed(system) if each["status"] == "done" and not each["replaced_by"]
+    }
+    if unknown := set(which.record_ids or ()) - set(done):
+        raise HTTPException(404, f"no current record that is done has the id {', '.join(sorted(unknown))}")
+    again = [_again(done[record_id] | {"again": True}, actor) for record_id in dict.fromkeys(which.record_ids or done)]
+    await system.log.append(RECORDS, again)
+    return [records.queued(each) for each in again]
+
+
+@router.get("/records/usage")
+def usage(system: Sys) -> list[Row]:
+    """What each language model was asked for. `cost` is at the present prices, for the model that is now set."""
+    settings, used = system.log.settings, system.history.rows("usage")
+    for each in used:
+        cost = (
+            each["input_tokens"] * settings.llm_input_price + each["output_tokens"] * settings.llm_output_price
+        ) / 1e6
+        each["cost"] = cost if cost and each["extractor"].startswith(f"{settings.llm_model}/") else None
+    return used
+
+
+@router.get("/records/{record_id}/refusals")
+def refusals(system: Sys, record_id: str) -> list[Row]:
+    """What the extractor proposed and the operators refused, with the reason."""
+    found = records.latest(system.history, [record_id])
+    if not found:
+        raise HTTPException(404, f"no record has the id {record_id}: see `fieldlore records`")
+    return system.history.rows("refused_proposals", record_id=record_id, publication=found[0]["publication"])
+
+
+def _again(earlier: Row, actor: str) -> RecordPublished:
+    same: dict[str, Any] = {name: earlier[name] for name in RecordPublished.model_fields if name in earlier}
+    same["reading"] = Reading.model_validate_json(earlier["reading"])
+    return RecordPublished(
+        **same | originating(actor, cause=earlier["publication"], happened_at=earlier["happened_at"])
+    )
 
 
 @router.get("/records/{record_id}/text", response_class=StreamingResponse)
 async def record_text(system: Sys, record_id: str) -> StreamingResponse:
     """The text that evidence offsets refer to."""
-    found = await asyncio.to_thread(records.latest, system.history, [record_id])
+    found = await asyncio.to_thread(records.text_of, system.history, record_id)
     if not found:
         raise HTTPException(404, f"no record has the id {record_id}: see `fieldlore records`")
-    if not found[0]["characters"]:
-        raise HTTPException(409, f"the record is {found[0]['status']}, and has no text. {found[0]['reason']}".strip())
+    if not found["characters"]:
+        raise HTTPException(409, f"the record is {found['status']}, and has no text. {found['reason']}".strip())
     return StreamingResponse(
-        _text(system.history, record_id, found[0]["publication"]), media_type="text/plain; charset=utf-8"
+        _text(system.history, record_id, found["publication"]), media_type="text/plain; charset=utf-8"
     )
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
+from fieldlore_schemas.conditions import Conditions
 from fieldlore_schemas.events.confidence import Gate, StepKind
 from fieldlore_schemas.events.interactions import Decision
 from fieldlore_schemas.events.library import Status
@@ -24,6 +25,8 @@ class Record(TypedDict):
     replaced_by: str | None
     assets: int
     characters: int
+    extractor: str
+    refused: int
     consent: Consent
     visible_to: list[str]
     publication: str
@@ -53,6 +56,7 @@ class Asset(TypedDict):
     topic: str
     when: list[str]
     unless: list[str]
+    conditions: Conditions
     practitioners: list[str]
     evidence: list[Evidence]
 

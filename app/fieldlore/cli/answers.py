@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fieldlore.cli.output import AsJson, plain, show_one
+from fieldlore.cli.output import OUTDATED, AsJson, plain, show_one
 from fieldlore.client import Client
 from fieldlore.connection import Json
 
@@ -35,6 +35,8 @@ def described(answer: Json) -> "RenderableType":
     cited = Table.grid(padding=(0, 1, 1, 0))
     for number, asset in enumerate(answer["assets"], 1):
         title = plain(f"{asset['kind'].replace('_', ' ')} · {asset['topic']}", "cyan")
+        if asset["outdated"]:
+            title.append(f" ({OUTDATED})", "yellow")
         cited.add_row(f"[{number}]", Group(title, plain(asset["statement"], "bold"), *_sources(asset)))
     footer = plain(f"\nfieldlore audit trace {answer['interaction_id']}", "dim")
     return Group(cited if answer["assets"] else plain(answer["text"], "yellow"), footer)

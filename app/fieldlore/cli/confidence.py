@@ -56,13 +56,16 @@ def score(
 def confidence(
     agent: str | None = None,
     field: str | None = None,
-    history: Annotated[bool, typer.Option("--history", help="The standing after each step, oldest first.")] = False,
+    history: Annotated[bool, typer.Option("--history", help="The standing after each score, oldest first.")] = False,
+    every_step: Annotated[
+        bool, typer.Option("--every-step", help="The history, with steps that are not scores.")
+    ] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Follow it live, until Ctrl-C.")] = False,
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
     """Show whether each agent can be trusted in each field."""
-    if watch and (history or as_of):
+    if watch and (history or every_step or as_of):
         raise typer.BadParameter("--watch shows the present, so it goes with neither --history nor --as-of")
     client = Client()
     if watch:
@@ -73,8 +76,13 @@ def confidence(
                 lines([step])
         else:
             watch_live(steps)
-    elif history:
-        show(client.confidence_history(agent=agent, field=field, as_of=as_of), as_json, HISTORY_COLUMNS, "No scores.")
+    elif history or every_step:
+        show(
+            client.confidence_history(agent=agent, field=field, as_of=as_of, every_step=every_step),
+            as_json,
+            HISTORY_COLUMNS,
+            "No scores.",
+        )
     else:
         show(client.confidence(agent=agent, field=field, as_of=as_of), as_json, COLUMNS, "No scores.")
 

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from fieldlore.cli.output import AsJson, AsOf, console, fail_with, lines, show
+from fieldlore.cli.options import symbol
+from fieldlore.cli.output import OUTDATED, AsJson, AsOf, console, fail_with, lines, show
 from fieldlore.client import Client
 from fieldlore.connection import Json
 
@@ -28,15 +29,25 @@ def assets(
     as_json: AsJson = False,
 ) -> None:
     """List the six libraries."""
-    found = Client().assets(kind=kind, status=status, field=field, as_of=as_of)
-    show(found, as_json, "asset_id version kind status statement practitioners", "No assets.")
+    found = Client().assets(kind=_kinds(kind), status=status, field=field, as_of=as_of)
+    show(
+        found if as_json else map(_marked, found),
+        as_json,
+        "asset_id version kind status statement practitioners",
+        "No assets.",
+    )
 
 
 @review.command("list")
 def queue(kind: Kinds = None, field: Fields = None, as_json: AsJson = False) -> None:
     """List what awaits a reviewer, most pressing first."""
-    found = Client().review_list(kind=kind, field=field)
-    show(found, as_json, "asset_id version kind statement topic practitioners", "Nothing awaits review.")
+    found = Client().review_list(kind=_kinds(kind), field=field)
+    show(
+        found if as_json else map(_marked, found),
+        as_json,
+        "asset_id version kind statement topic practitioners",
+        "Nothing awaits review.",
+    )
 
 
 def _verdict(verdict: str, summary: str) -> None:
@@ -52,7 +63,8 @@ def _verdict(verdict: str, summary: str) -> None:
     ) -> None:
         seen = dict(map(_seen, ids or ()))
         _report(
-            Client().review(verdict, seen, all=every, kind=kind, field=field, reviewer=reviewer, reason=reason), as_json
+            Client().review(verdict, seen, all=every, kind=_kinds(kind), field=field, reviewer=reviewer, reason=reason),
+            as_json,
         )
 
 
@@ -74,8 +86,16 @@ def revise(
 ) -> None:
     """Correct an asset. It keeps its evidence, and awaits approval again."""
     asset_id, version = _seen(asset)
-    changes = {"statement": statement, "when": _filled(when), "unless": _filled(unless), "kind": kind}
+    changes = {"statement": statement, "when": _filled(when), "unless": _filled(unless), "kind": symbol(kind)}
     _report([Client().revise(asset_id, version=version, reviewer=reviewer, reason=reason, **changes)], as_json)
+
+
+def _kinds(given: list[str] | None) -> list[str]:
+    return [symbol(kind) or "" for kind in given or ()]
+
+
+def _marked(asset: Json) -> Json:
+    return asset | {"statement": f"({OUTDATED}) {asset['statement']}"} if asset["outdated"] else asset
 
 
 def _filled(texts: list[str] | None) -> list[str] | None:

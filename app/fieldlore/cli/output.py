@@ -23,6 +23,7 @@ COLOURS = {
     **dict.fromkeys(("failed", "rejected", "closed", "disputed", "gate_closed", "drifted_down"), "red"),
     **dict.fromkeys(("queued", "candidate", "silent"), "yellow"),
 }
+OUTDATED = "its record no longer says this"
 UNBROKEN = ("record_id", "asset_id", "status", "kind", "gate")
 MOST_ROWS = 2000  # drawing a table takes about a millisecond a row
 

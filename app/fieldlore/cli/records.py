@@ -14,7 +14,7 @@ from fieldlore.connection import Json
 from fieldlore.publishing import About, files_in, send_all
 
 app = typer.Typer()
-records = typer.Typer(help="List records, print their text, or retry those that failed.")
+records = typer.Typer(help="List records, print their text, or read them again.")
 app.add_typer(records, name="records")
 
 COLUMNS = "record_id path status assets reason"
@@ -35,7 +35,7 @@ def publish(
     ] = None,
     consent: Annotated[str | None, typer.Option(help="advice or advice-and-training.")] = None,
     visible_to: Annotated[
-        list[str] | None, typer.Option(help="An agent that may be told of it. By default, all.")
+        list[str] | None, typer.Option(help="An agent that may be told of it. * is all, as at first.")
     ] = None,
     text_columns: TextColumns = None,
     practitioner_column: PractitionerColumn = None,
@@ -72,7 +72,19 @@ def _follow(ended: Iterable[Json], as_json: bool) -> None:
 @records.callback(invoke_without_command=True)
 def listed(context: typer.Context, as_json: AsJson = False) -> None:
     if not context.invoked_subcommand:
-        show(Client().records(), as_json, "record_id path practitioner field status assets reason", "No records yet.")
+        found = Client().records()
+        show(
+            map(_marked, found) if not as_json else found,
+            as_json,
+            "record_id path version practitioner field status assets reason",
+            "No records yet.",
+        )
+
+
+def _marked(record: Json) -> Json:
+    return (
+        record | {"reason": f"replaced by {record['replaced_by']}", "assets": None} if record["replaced_by"] else record
+    )
 
 
 @records.command()
@@ -94,6 +106,34 @@ def retry(
     """Read failed records again."""
     client = Client()
     _report(client, client.retry(record_ids), wait, as_json)
+
+
+@records.command()
+def extract(
+    record_ids: Annotated[list[str] | None, typer.Argument(help="By default, all that are done.")] = None,
+    wait: Wait = False,
+    as_json: AsJson = False,
+) -> None:
+    """Extract records anew with the present extractor. Reviews are kept."""
+    client = Client()
+    _report(client, client.extract_again(record_ids), wait, as_json)
+
+
+@records.command()
+def refusals(record_id: str, as_json: AsJson = False) -> None:
+    """List what the extractor proposed and the operators refused."""
+    show(Client().refusals(record_id), as_json, "where statement reason", "Nothing was refused.")
+
+
+@records.command()
+def usage(as_json: AsJson = False) -> None:
+    """Show what the language model was asked for, and its cost."""
+    show(
+        Client().usage(),
+        as_json,
+        "extractor records chunks calls input_tokens output_tokens cost",
+        "No model was used.",
+    )
 
 
 def _report(client: Client, sent: list[Json], wait: bool, as_json: bool) -> None:

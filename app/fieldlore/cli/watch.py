@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rich.table import Table
 
 BARS = "▁▂▃▄▅▆▇█"
-RECENT = 16
+RECENT = 12
 WIDE = 130
 
 
@@ -48,6 +48,8 @@ class Board:
         drawn = table(rows, "agent field count confidence floor recent gate" + " forecast reason" * wide)
         for column in drawn.columns:
             column.no_wrap, column.overflow = column.header != "reason", "ellipsis"
+            if column.header in ("agent", "field"):
+                column.max_width = 24 if wide else max(8, (console().width - 62) // 2)
         drawn.caption = (
             f"{len(rows):,} of {total:,}, closed gates first. Ctrl-C ends." if total else "Waiting for scores."
         )

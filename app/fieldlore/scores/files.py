@@ -20,9 +20,9 @@ from python_calamine import CalamineError
 
 from fieldlore.scores.door import KEYS, Numbered
 from fieldlore_schemas.reading import DateOrder
+from fieldlore_workers.read.decoding import opened
 from fieldlore_workers.read.limits import check_archive
 from fieldlore_workers.read.tables.dates import moment, settled
-from fieldlore_workers.read.tables.decoding import opened
 from fieldlore_workers.read.tables.delimited import lines_of
 from fieldlore_workers.read.tables.header import HEADER_WITHIN
 from fieldlore_workers.read.tables.json_items import is_lines, items_of

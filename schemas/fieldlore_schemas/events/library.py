@@ -25,6 +25,7 @@ class ReviewDecided(LibraryFact):
 class Support(Record):
     candidate_id: str
     record_id: str
+    publication: str
     practitioner: str
 
 
@@ -38,6 +39,7 @@ class Asset(Record):
     status: Status
     wording_id: str
     supports: list[Support]
+    reviewed: bool = False
     outdated: bool = False  # every record that supported it has a newer version that does not
 
 

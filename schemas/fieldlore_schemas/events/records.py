@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from fieldlore_schemas.conditions import Conditions
 from fieldlore_schemas.envelope import Derived, Event, Instant, Name, Record, Sealed, Text, Texts
 from fieldlore_schemas.passages import Kind
 from fieldlore_schemas.reading import Reading
@@ -23,6 +24,7 @@ class RecordPublished(Event):
     reading: Reading
     consent: Consent  # what the practitioner has agreed to
     visible_to: list[Name]  # the agents that may be told of it; with none named, all
+    again: bool = False  # the record is in the library, and is to be extracted anew
 
     @property
     def key(self) -> str:
@@ -45,6 +47,7 @@ class Wording(Record):
     topic: Text
     when: Texts
     unless: Texts
+    conditions: Conditions
     embedder: str
     vector: Annotated[bytes, Sealed]  # little-endian float32
 
@@ -59,6 +62,31 @@ class Candidate(Record):
     evidence: list[Span]
 
 
+class RefusedProposal(Record):
+    """What an extractor proposed and an operator did not let through."""
+
+    operator: Literal["claim_extraction", "condition_preservation"]
+    reason: str
+    statement: Text
+    where: Text
+
+
+class Usage(Record):
+    """What a language model was asked for."""
+
+    chunks: int = 0
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Extraction(Record):
+    extractor: str
+    candidates: list[Candidate]
+    refused: list[RefusedProposal]
+    usage: Usage
+
+
 class LibraryFact(Event):
     field: Name
 
@@ -71,11 +99,12 @@ class PassageExtracted(LibraryFact):
     """One part of a record's text, and what an extractor found in it. Caused by a publication."""
 
     record_id: Name
+    source: Name
     start: int
     text: Text
     visible_to: list[Name]
-    extractor: str
-    candidates: list[Candidate]
+    extraction: Extraction
+    again: bool = False
 
 
 class RecordExtracted(LibraryFact):
@@ -83,6 +112,16 @@ class RecordExtracted(LibraryFact):
 
     record_id: Name
     source: Name
+    again: bool = False
+
+
+class RecordRepeated(LibraryFact):
+    """A record that is already published has turned up at another source, as when a file is renamed."""
+
+    record_id: Name
+    source: Name
+    consent: Consent
+    visible_to: list[Name]
 
 
 class RecordFailed(LibraryFact):
@@ -90,6 +129,7 @@ class RecordFailed(LibraryFact):
 
     record_id: Name
     reason: Text
+    by_language_model: bool = False
 
 
 class RecordSettled(Derived):

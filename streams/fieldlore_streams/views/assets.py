@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+import orjson
+
 from fieldlore_streams.views.history import END_OF_TIME, History, Row
 
 EVERYONE = ""  # no agent has this name
@@ -43,6 +45,7 @@ def _dressed(version: Row, wording: Row, candidates: dict[str, Row]) -> Row:
     return {
         **{name: version[name] for name in ("asset_id", "version", "field", "kind", "status", "outdated")},
         **{name: wording[name] for name in ("statement", "topic", "when", "unless")},
+        "conditions": orjson.loads(wording["conditions"]),
         "practitioners": sorted({support["practitioner"] for support in supports}),
         "evidence": [
             {**span, **{name: candidate[name] for name in OF_A_CANDIDATE}}

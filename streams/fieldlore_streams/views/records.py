@@ -5,13 +5,27 @@ from collections.abc import Mapping, Sequence
 from fieldlore_schemas.events.records import RecordPublished
 from fieldlore_streams.views.history import History, Row
 
-UNREAD = {"version": 0, "replaces": None, "replaced_by": None, "assets": 0, "characters": 0}
+UNREAD = {
+    "version": 0,
+    "replaces": None,
+    "replaced_by": None,
+    "assets": 0,
+    "characters": 0,
+    "extractor": "",
+    "refused": 0,
+}
 
 
 def latest(history: History, record_ids: Sequence[str] | None = None) -> list[Row]:
     """Each record's last publication that was not a mere repeat."""
     found = history.rows("publications", ids=[]) if record_ids is None else history.rows_for("publications", record_ids)
     return list({each["record_id"]: each for each in found if each["status"] != "duplicate"}.values())
+
+
+def text_of(history: History, record_id: str) -> Row | None:
+    """The publication that holds the record's text. A later extraction that is unfinished does not hide it."""
+    found = [each for each in history.rows_for("publications", [record_id]) if each["status"] != "duplicate"]
+    return max(reversed(found), key=lambda each: (each["status"] == "done", each["characters"]), default=None)
 
 
 def ended(history: History, publications: Mapping[str, str]) -> list[Row]:
@@ -25,6 +39,13 @@ def twin_of(history: History, published: RecordPublished) -> Row | None:
         if twin["status"] in ("queued", "done") and not twin["replaced_by"]:
             return None if count_queued(history, published.source, published.record_id) else twin
     return None
+
+
+def without_overtaken(history: History, found: dict[str, Row]) -> dict[str, Row]:
+    """Leave out the records whose source has had something else published since."""
+    sources = history.rows_for("sources", sorted({each["source"] for each in found.values() if "source" in each}))
+    last = {each["source"]: each["record_id"] for each in sources}
+    return {name: each for name, each in found.items() if last.get(each.get("source"), name) == name}
 
 
 def count_queued(history: History, source: str = "", other_than: str = "") -> int:

@@ -19,7 +19,14 @@ from fieldlore_schemas.events.confidence import ConfidenceStepped, FieldDefined,
 from fieldlore_schemas.events.interactions import QuestionAnswered
 from fieldlore_schemas.events.library import AssetChanged, ReviewDecided
 from fieldlore_schemas.events.pipeline import DeadLetter, Refused
-from fieldlore_schemas.events.records import PassageExtracted, RecordFailed, RecordPublished, RecordSettled
+from fieldlore_schemas.events.records import (
+    PassageExtracted,
+    RecordFailed,
+    RecordPublished,
+    RecordRepeated,
+    RecordSettled,
+    Wording,
+)
 from fieldlore_schemas.fold import Output
 from fieldlore_streams.confidence.steps import steps_of
 from fieldlore_streams.views.alerts import alert_of
@@ -80,19 +87,25 @@ def _opened(decoded: Decoded) -> Iterator[tuple[int, str, Row, bytes]]:
 
 
 def _projected(event: Event) -> Iterator[tuple[str, Row]]:
+    if isinstance(event, RecordRepeated) or (isinstance(event, RecordPublished) and not event.again):
+        yield "sources", _pick(event, "source record_id consent visible_to recorded_at")
     match event:
         case RecordPublished():
             yield "publications", event.model_dump(exclude={"cause"}) | {"reading": event.reading.model_dump_json()}
         case PassageExtracted():
             yield from _passage(event)
         case RecordFailed():
-            yield "failures", _pick(event, "record_id reason") | {"publication": event.cause or event.id}
+            yield (
+                "failures",
+                _pick(event, "record_id reason by_language_model recorded_at")
+                | {"publication": event.cause or event.id},
+            )
         case RecordSettled():
             yield "fates", _pick(event, "record_id publication fate version replaces assets source_offset")
         case ReviewDecided():
             yield "reviews", _pick(event, "id asset_id version verdict reviewer reason actor recorded_at")
             if event.wording:
-                yield "wordings", {"wording_id": event.id} | event.wording.model_dump()
+                yield "wordings", _wording(event.id, event.wording)
         case AssetChanged():
             change = _pick(event, "change source_offset recorded_at") | {"cause": event.cause or ""}
             yield "asset_versions", event.asset.model_dump() | change
@@ -119,15 +132,21 @@ def _projected(event: Event) -> Iterator[tuple[str, Row]]:
 
 
 def _passage(passage: PassageExtracted) -> Iterator[tuple[str, Row]]:
-    yield (
-        "passages",
-        _pick(passage, "record_id start text")
-        | {"publication": passage.cause or "", "end": passage.start + len(passage.text)},
-    )
-    origin = _pick(passage, "record_id extractor visible_to recorded_at") | {"extraction": passage.id}
-    for candidate in passage.candidates:
-        yield "wordings", {"wording_id": candidate.candidate_id} | candidate.wording.model_dump()
+    extraction = passage.extraction
+    place = {"publication": passage.cause or "", "end": passage.start + len(passage.text)}
+    work = _pick(extraction, "extractor refused") | extraction.usage.model_dump()
+    yield "passages", _pick(passage, "record_id start text recorded_at") | place | work
+    origin = _pick(passage, "record_id visible_to recorded_at") | {
+        "extraction": passage.id,
+        "extractor": extraction.extractor,
+    }
+    for candidate in extraction.candidates:
+        yield "wordings", _wording(candidate.candidate_id, candidate.wording)
         yield "candidates", _pick(candidate, "candidate_id practitioner happened_at evidence") | origin
+
+
+def _wording(wording_id: str, wording: Wording) -> Row:
+    return wording.model_dump() | {"wording_id": wording_id, "conditions": wording.conditions.model_dump_json()}
 
 
 def _assertions(parsed: AnswerParsed | ResultParsed) -> Iterator[Row]:

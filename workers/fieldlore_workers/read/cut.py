@@ -28,11 +28,19 @@ def into_passages(text: str, blocks: Iterable[Block], *, markdown: bool) -> Iter
     start = 0
     held: list[Block] = []
     for block in blocks:
-        if held and block.end - start > PASSAGE_CHARACTERS * (2 if _belongs_with(held[-1], block) else 1):
-            yield Passage(start, text[start : block.start], tuple(held), markdown)
+        full = block.end - start > PASSAGE_CHARACTERS * (2 if held and _belongs_with(held[-1], block) else 1)
+        if full and (held or block.start - start > PASSAGE_CHARACTERS):
+            yield from _closed(text, start, block.start, held, markdown)
             start, held = block.start, []
         held.append(block)
-    yield Passage(start, text[start:], tuple(held), markdown)
+    yield from _closed(text, start, len(text), held, markdown)
+
+
+def _closed(text: str, start: int, end: int, blocks: list[Block], markdown: bool) -> Iterator[Passage]:
+    """What follows the last block, such as an embedded picture, may be long enough for passages of its own."""
+    cut = min(end, max((block.end for block in blocks), default=start) + PASSAGE_CHARACTERS)
+    yield Passage(start, text[start:cut], tuple(blocks), markdown)
+    yield from (Passage(since, text[since:until], (), markdown) for since, until in pieces(text, cut, end))
 
 
 def _belongs_with(before: Block, block: Block) -> bool:

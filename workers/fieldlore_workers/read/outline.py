@@ -44,7 +44,9 @@ def outline(text: str, name: str, *, markdown: bool, date_order: DateOrder = "un
 
 def _begin(text: str, tokens: list[Token], name: str, date_order: DateOrder) -> "_Walk":
     matter = _front_matter(tokens)
-    title = matter.get("title") or _first_h1(tokens) or _in_words(PurePath(name).stem)
+    # YAML lets an emoji be escaped as two surrogates, which Python keeps apart.
+    named = (matter.get("title") or "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    title = named or _first_h1(tokens) or _in_words(PurePath(name).stem)
     date = matter.get("date", "")
     return _Walk(text, title[:_LONGEST_HEADING], moment(date, settled([(f"{name}, front matter", date)], date_order)))
 

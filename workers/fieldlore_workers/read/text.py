@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from fieldlore_schemas.passages import Passage
 from fieldlore_schemas.reading import Reading
 from fieldlore_workers.read.cut import into_passages
+from fieldlore_workers.read.decoding import opened
 from fieldlore_workers.read.outline import outline
 from fieldlore_workers.read.unreadable import Unreadable
 from fieldlore_workers.read.voices.interview import with_turns
@@ -27,8 +26,9 @@ def _read(text: str, name: str, reading: Reading, *, markdown: bool) -> Iterator
 
 
 def decoded(path: Path, name: str) -> str:
-    reading = from_bytes(path.read_bytes()).best()
-    if reading is None or "\0" in (text := str(reading)):
+    with opened(path, name) as file:
+        text = file.read()
+    if "\0" in text:
         raise Unreadable(f"{name} is binary, not text. Save it as UTF-8 text, or give it the suffix of its format.")
     if not text.strip():
         raise Unreadable(f"{name} is empty. Publish it again once it holds text.")

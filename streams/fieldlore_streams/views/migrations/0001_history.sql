@@ -34,7 +34,7 @@ ENGINE = ReplacingMergeTree ORDER BY (cause, source_offset) SETTINGS fsync_after
 
 CREATE TABLE IF NOT EXISTS publications (
     record_id String, id String, source String, field String, practitioner String, path String, blob String, size Int64,
-    reading String, consent String, visible_to Array(String),
+    again Bool, reading String, consent String, visible_to Array(String),
     actor String, happened_at DateTime64(6, 'UTC'), recorded_at DateTime64(6, 'UTC')
 ) ENGINE = ReplacingMergeTree ORDER BY (record_id, id) SETTINGS fsync_after_insert = 1;
 
@@ -43,15 +43,21 @@ CREATE TABLE IF NOT EXISTS fates (
     source_offset Int64
 ) ENGINE = ReplacingMergeTree(source_offset) ORDER BY (record_id, publication) SETTINGS fsync_after_insert = 1;
 
-CREATE TABLE IF NOT EXISTS failures (record_id String, publication String, reason String)
+CREATE TABLE IF NOT EXISTS failures (
+    record_id String, publication String, reason String, by_language_model Bool, recorded_at DateTime64(6, 'UTC')
+)
 ENGINE = ReplacingMergeTree ORDER BY (record_id, publication) SETTINGS fsync_after_insert = 1;
 
-CREATE TABLE IF NOT EXISTS passages (record_id String, publication String, start Int64, `end` Int64, text String CODEC(ZSTD))
+CREATE TABLE IF NOT EXISTS passages (
+    record_id String, publication String, start Int64, `end` Int64, text String CODEC(ZSTD),
+    extractor LowCardinality(String), refused Array(Tuple(operator String, reason String, statement String, `where` String)),
+    chunks Int64, calls Int64, input_tokens Int64, output_tokens Int64, recorded_at DateTime64(6, 'UTC')
+)
 ENGINE = ReplacingMergeTree ORDER BY (record_id, publication, start) SETTINGS fsync_after_insert = 1, index_granularity = 64;
 
 CREATE TABLE IF NOT EXISTS wordings (
     wording_id String, statement String, topic String, `when` Array(String), `unless` Array(String),
-    embedder LowCardinality(String), vector String CODEC(NONE)
+    conditions String, embedder LowCardinality(String), vector String CODEC(NONE)
 ) ENGINE = ReplacingMergeTree ORDER BY wording_id SETTINGS fsync_after_insert = 1, index_granularity = 128;
 
 CREATE TABLE IF NOT EXISTS candidates (
@@ -67,8 +73,8 @@ CREATE TABLE IF NOT EXISTS reviews (
 
 CREATE TABLE IF NOT EXISTS asset_versions (
     asset_id String, version Int64, field LowCardinality(String), kind LowCardinality(String),
-    status LowCardinality(String), wording_id String, outdated Bool,
-    supports Array(Tuple(candidate_id String, record_id String, practitioner String)),
+    status LowCardinality(String), wording_id String, reviewed Bool, outdated Bool,
+    supports Array(Tuple(candidate_id String, record_id String, publication String, practitioner String)),
     change LowCardinality(String), cause String, source_offset Int64, recorded_at DateTime64(6, 'UTC')
 ) ENGINE = ReplacingMergeTree ORDER BY (asset_id, version) SETTINGS fsync_after_insert = 1, index_granularity = 512;
 
@@ -91,3 +97,8 @@ CREATE TABLE IF NOT EXISTS steps (
 
 CREATE TABLE IF NOT EXISTS standings AS steps
 ENGINE = ReplacingMergeTree(offset) ORDER BY (agent, field) SETTINGS fsync_after_insert = 1;
+
+-- What was last published from each source.
+CREATE TABLE IF NOT EXISTS sources (
+    source String, record_id String, consent String, visible_to Array(String), recorded_at DateTime64(6, 'UTC')
+) ENGINE = ReplacingMergeTree(recorded_at) ORDER BY source SETTINGS fsync_after_insert = 1;

@@ -9,8 +9,8 @@ from pathlib import Path, PurePath
 
 from fieldlore_schemas.passages import Passage
 from fieldlore_schemas.reading import Reading
+from fieldlore_workers.read.decoding import opened
 from fieldlore_workers.read.tables.cases import passages
-from fieldlore_workers.read.tables.decoding import opened
 from fieldlore_workers.read.tables.header import gridded
 from fieldlore_workers.read.tables.table import Row
 from fieldlore_workers.read.unreadable import Unreadable

@@ -76,7 +76,7 @@ def _headers(above: list[list[str]], width: int) -> list[str]:
     names = [" ".join(cell.split())[:200] for cell in (above[-1] if above else [])]
     has_groups = len(above) > 1 and len(_filled(above[-2])) > 1
     labels = [cell.strip()[:200] for cell in above[-2]] if has_groups else []
-    groups = accumulate(labels, lambda left, own: own or left)
+    groups = accumulate(labels, _own_or_left)
     repeats, unique = Counter(names), dict[str, None]()
     numbers = {name: count(2) for name in names}
     for n, (name, group, _) in enumerate(zip_longest(names, groups, [""] * width, fillvalue=""), 1):
@@ -86,3 +86,7 @@ def _headers(above: list[list[str]], width: int) -> list[str]:
             header = f"{first} ({next(numbers.setdefault(name, count(2)))})"
         unique[header] = None
     return list(unique)
+
+
+def _own_or_left(left: str, own: str) -> str:
+    return own or left

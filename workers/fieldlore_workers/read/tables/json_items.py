@@ -12,9 +12,9 @@ import orjson
 
 from fieldlore_schemas.passages import Passage
 from fieldlore_schemas.reading import Reading
+from fieldlore_workers.read.decoding import opened
 from fieldlore_workers.read.limits import NESTING
 from fieldlore_workers.read.tables.cases import passages
-from fieldlore_workers.read.tables.decoding import opened
 from fieldlore_workers.read.tables.nested import flattened, too_deep
 from fieldlore_workers.read.tables.table import Case, Table
 from fieldlore_workers.read.unreadable import Unreadable

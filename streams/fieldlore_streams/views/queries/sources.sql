@@ -1,0 +1,1 @@
+SELECT * FROM sources FINAL WHERE source IN {ids:Array(String)}
