@@ -50,7 +50,9 @@ class Topic:
 
 
 RECORDS = Topic("records", "fact", (RecordPublished,))
-LIBRARY = Topic("library", "fact", (PassageExtracted, RecordExtracted, RecordRepeated, RecordFailed, ReviewDecided, RefoldRequested))
+LIBRARY = Topic(
+    "library", "fact", (PassageExtracted, RecordExtracted, RecordRepeated, RecordFailed, ReviewDecided, RefoldRequested)
+)
 SCORES = Topic(
     "scores", "fact", (ScoreGiven, EngagementReported, AnswerParsed, ResultParsed, FieldDefined, RefoldRequested)
 )

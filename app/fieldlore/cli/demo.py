@@ -70,7 +70,8 @@ def tell(client: Client) -> None:
     _publish(client)
     answer = _review_and_ask(client)
     _score(client)
-    _heading("5. An auditor traces the answer to the words on the page")
+    _correct(client)
+    _heading("6. An auditor traces the answer to the words on the page")
     links = client.trace(answer["interaction_id"])
     later = [number for number, link in enumerate(links) if link["type"] == "asset"][1:]
     console().print(tree(links[: later[0]] if later else links))
@@ -124,6 +125,14 @@ def _score(client: Client) -> None:
     console().print(
         "\nAs of {count} scores, hasty-bot's confidence was {confidence:.3f} and its gate {gate}.".format(**earlier)
     )
+
+
+def _correct(client: Client) -> None:
+    _heading("5. A test contradicts what hasty-bot said, and it is corrected")
+    said = "The failover timeout is 5 minutes. The pool needs 12 * 8 = 86 connections."
+    client.check_answer(said, agent="hasty-bot", field=FIELD, id="demo-answer", wait=True)
+    client.report_result("The failover timeout is half a minute.", field=FIELD, id="demo-test", wait=True)
+    console().print(table(client.corrections(agent="hasty-bot", field=FIELD), "kind text"))
 
 
 def _scores(agent: str, pass_rates: list[float], first: int = 0) -> list[Json]:

@@ -25,7 +25,8 @@ _IN_SIGNS = [
 ]
 _MATHEMATICS = r"(?:[-+*/×÷·^√!()\d.%²³$ ]|sqrt|(?<=% )of)+"
 # Anything else before the digits may be part of the sum, as in "half of 10 + 2" or "x + 3 × 2".
-_LEFT = re.compile(rf"(?:.*(?::|\b(?:that|get|have|us|compute|calculate)) )?({_MATHEMATICS})", re.IGNORECASE)
+_LEADS = r"that|gets?|ha(?:ve|s)|us|compute|calculate|be|(?:need|take|cost|use|require|hold|leave|yield|total)s?"
+_LEFT = re.compile(rf"(?:.*(?::|\b(?:{_LEADS})) )?({_MATHEMATICS})", re.IGNORECASE)
 _RIGHT = re.compile(rf"(about |approximately |roughly |around |~)?({_MATHEMATICS})(?:(?<= )([a-z]+s|in total))?")
 _OPERATION = re.compile(r"[\d)] ?[+*×÷·^]|[\d)] [-/] |% of|√|sqrt|\d[!²³]")
 _BOUND = re.compile(r"(?:in )?([OΘΩ])\((.+)\)")
