@@ -34,6 +34,7 @@ class Claim(Record):
     interval: Interval | None = None
     terms: list[str] = Field(default_factory=list)
     affirmed: bool = True
+    advised: bool = False  # the amount is what something should be, not what it is
     conditions: list[Condition] = Field(default_factory=list)
 
 

@@ -89,6 +89,7 @@ def test_the_parts_of_one_answer_keep_their_settings(answer):
         ("17 * 23 = 381", "17 × 23 is 391, not 381"),
         ("So 2*3*4 = 25.", "2×3×4 is 24, not 25"),
         ("The total is 1,200 + 34 = 1,334.", "1200 + 34 is 1234, not 1334"),
+        ("The pool needs 12 * 8 = 86 connections.", "12 × 8 is 96, not 86"),
         ("15% of 200 is 35.", "15% of 200 is 30, not 35"),
         ("Seven times eight is fifty-four.", "7 × 8 is 56, not 54"),
         ("1/3 = 0.35", "1/3 is 0.3333333333, not 0.35"),

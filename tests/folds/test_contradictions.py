@@ -91,3 +91,25 @@ def test_a_contradiction_never_raises_confidence_and_a_restart_forgets_nothing(h
         before[step["agent"]] = step["confidence"]
     assert story.events == confidence(*happened).events
     assert b"timeout" not in b"".join(story.saved.values())
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Set the read timeout to 60 seconds.",
+        "The read timeout should be under 10 s.",
+        "Your read timeout is 5 seconds.",
+        "The pool size is 5. The pool size should be 30.",
+        "Set replicas to 0. Run the migration. Set replicas to 3.",
+        "**Basic plan**\n\n- Storage is 10 GB.\n\n**Pro plan**\n\n- Storage is 100 GB.",
+        "Option 1: use Redis. Latency is 1 ms. Option 2: use Postgres. Latency is 10 ms.",
+    ],
+)
+def test_advice_steps_and_alternatives_are_not_contradictions(said):
+    assert found(result(THIRTY), answer(said)) == found(answer(said), result(THIRTY)) == []
+
+
+def test_advice_is_still_held_against_advice_and_assets():
+    forty, sixty = "Torque the flange bolts to 40 Nm.", "Torque the flange bolts to 60 Nm."
+    assert found(answer(forty), answer(sixty)) == [("across_conversations", False)]
+    assert found(answer(sixty, assets=[forty])) == [("empirical", True)]

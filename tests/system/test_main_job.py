@@ -107,6 +107,7 @@ def test_watching_shows_the_present_and_then_each_score(system, field):
         (["records", "text", "r-0"], "no record has the id"),
         (["audit", "trace", "nothing"], "no answer or asset"),
         (["ask", " "], "question"),
+        (["fields", "set", "surgery", "confidence_floor=0.99"], "no agent can show more than 0.985"),
         (["frobnicate"], "No such command"),
     ],
 )

@@ -16,6 +16,7 @@ from fieldlore_schemas.envelope import originating
 from fieldlore_schemas.events.confidence import FieldDefined, FieldTerms
 from fieldlore_schemas.topics import CONFIDENCE, SCORES
 from fieldlore_streams.confidence.fields import BUILT_IN, spelled
+from fieldlore_streams.confidence.gate import highest_floor
 from fieldlore_streams.views.history import END_OF_TIME, Row
 from fieldlore_streams.views.standings import standing
 
@@ -98,6 +99,9 @@ async def define_field(system: Sys, actor: Actor, name: str, change: FieldChange
         )
     except ValidationError as invalid:
         raise HTTPException(422, explain(invalid)) from None
+    if terms.confidence_floor >= (highest := highest_floor(terms.discount)):
+        cause = f"with a discount of {terms.discount:g}, no agent can show more than {highest:.4f}"
+        raise HTTPException(422, f"{cause}: lower confidence_floor, or bring discount nearer to 1")
     defined = FieldDefined(**originating(actor), version=store.field_versions.get(name, 0) + 1, terms=terms)
     await system.views.reach(await system.log.broadcast(SCORES, defined))
     return system.views.store.fields[name]

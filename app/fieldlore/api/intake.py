@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from fieldlore_schemas.envelope import originating
 from fieldlore_schemas.events.pipeline import dead_letter
 from fieldlore_schemas.topics import DEAD_LETTERS, RECORD_INTAKE, SCORE_INTAKE, Topic
 from fieldlore_streams.views.history import Row
+from fieldlore_workers.read import rendering_of
 
 PRODUCER = "kafka-producer"  # Kafka does not say who wrote a message
 
@@ -68,6 +70,8 @@ async def take_record(system: System, event_id: str, submission: Any, again: boo
     text, content = given.pop("text", None), given.pop("content", None)
     if isinstance(text, str) == isinstance(content, bytes):
         return "give either `text`, or in Avro the bytes of `content`"
+    if text is not None and isinstance(path := given.get("path"), str) and not rendering_of(path):
+        given["path"] = f"{path}.txt"  # a ticket's number or a page's address says nothing of the format
     with tempfile.NamedTemporaryFile(dir=system.home.folder("scratch")) as file:
         file.write(text.encode() if isinstance(text, str) else content)
         file.flush()
@@ -86,8 +90,8 @@ def submissions(system: System, batch: Batch) -> Iterator[Numbered]:
 def opened(system: System, topic: Topic, message: bytes) -> Any:
     """A message is Avro in Confluent's wire format, or a JSON object. Returns its fields, or what is wrong."""
     try:
-        is_json = message.lstrip().startswith(b"{")
-        return orjson.loads(message) if is_json else system.log.codec.submission(topic, message)
+        bare = message.removeprefix(BOM_UTF8).lstrip()
+        return orjson.loads(bare) if bare.startswith(b"{") else system.log.codec.submission(topic, message)
     except ValueError as error:
         return error
 

@@ -56,6 +56,11 @@ def evidence_bound(step: Mapping[str, Any]) -> float:
     return float(betaincinv(step["passes"] + 1, step["fails"] + 1, RISK))
 
 
+def highest_floor(discount: float) -> float:
+    """Discounting caps the evidence, so even a perfect agent's bound stays under this."""
+    return float(RISK ** (1 / (1 / (1 - discount) + 1))) if discount < 1 else 1.0
+
+
 def reason_for(step: Mapping[str, Any]) -> str:
     confidence, floor = step["confidence"], step["confidence_floor"]
     if step["shortfall"] == "confidence":

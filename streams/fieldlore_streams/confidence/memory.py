@@ -81,7 +81,7 @@ class Memory:
         topic, agent = f"{answer.field}/{now.claim.subject_id}", answer.agent
         results = self.results[topic].said if topic in self.results else []
         # A test outranks an asset, and where assets disagree among themselves, agreeing with one is no error.
-        known = _bearing(now, results) or _bearing(now, references)
+        known = _bearing(now, _in_its_mood(now, results)) or _bearing(now, references)
         backed = any(not severity(now.claim, each.claim) for each in known)
         if known and not backed:
             return _worst(agent, "empirical", now, known)
@@ -89,6 +89,7 @@ class Memory:
         self._hold(topic, agent, _with(held, now))
         if backed:
             return []  # an agent that comes round to what is known is not punished for changing its mind
+        own, held = _in_its_mood(now, own), _in_its_mood(now, held)
         same = [each for each in held if now.conversation and each.conversation == now.conversation]
         return _worst(agent, "logical", now, own + same) or _worst(agent, "across_conversations", now, held)
 
@@ -101,14 +102,18 @@ class Memory:
                 f"{result.field}/{assertion.claim.subject_id}",
             )
             before = self.results[topic].said if topic in self.results else []
-            wrong = [each for each in before if severity(each.claim, shown.claim)]
+            wrong = [each for each in _in_its_mood(shown, before) if severity(each.claim, shown.claim)]
             overturned += wrong
             self.results[topic] = Results(said=[*(each for each in before if each not in wrong), shown][-KEPT:])
             for agent in sorted(self.believers.get(topic, ())):
                 held = self._held(topic, agent)
-                if refuted := [clash for each in held for clash in _worst(agent, "empirical", each, [shown])]:
+                if refuted := [
+                    clash for each in _in_its_mood(shown, held) for clash in _worst(agent, "empirical", each, [shown])
+                ]:
                     clashes += refuted
-                    self._hold(topic, agent, [each for each in held if not severity(each.claim, shown.claim)])
+                    self._hold(
+                        topic, agent, [each for each in held if all(each is not clash.wrong for clash in refuted)]
+                    )
         return clashes, overturned
 
     def _held(self, topic: str, agent: str) -> list[Said]:
@@ -127,12 +132,17 @@ def _by_subject(said: Iterable[Said]) -> dict[str, list[Said]]:
     return grouped
 
 
+def _in_its_mood(now: Said, others: list[Said]) -> list[Said]:
+    """That a thing is 30 says nothing against advice to make it 60. Assets are advice however they are worded."""
+    return [each for each in others if each.claim.advised == now.claim.advised]
+
+
 def _bearing(now: Said, others: list[Said]) -> list[Said]:
     return [each for each in others if restates(each.claim, now.claim) or severity(each.claim, now.claim)]
 
 
 def _with(held: list[Said], now: Said) -> list[Said]:
-    return [*(each for each in held if not _bearing(now, [each])), now][-KEPT:]
+    return [*(each for each in held if not _bearing(now, _in_its_mood(now, [each]))), now][-KEPT:]
 
 
 def _worst(agent: str, kind: ContradictionKind, now: Said, others: list[Said]) -> list[Clash]:

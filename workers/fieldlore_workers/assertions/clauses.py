@@ -39,6 +39,8 @@ _LEADING = re.compile(rf"({OPENER}.*?)(?:[,:] (?:then )?| then )", re.IGNORECASE
 _JOINT = re.compile(r"; | [—–] (?=\D)|, (?:and|but|so|while|whereas|because|since) | (?:but|whereas|because) ")
 _AND = re.compile(r" and (?=(?:(?!and )\S+ ){1,5}(?:is|are|=) )")
 _ASIDE = re.compile(r", (?:which|not|rather than) .*| (?:so that|to avoid|to prevent|rather than|instead of) .*")
+_BOLD_LINE = re.compile(r"^\*\*([^*\n]*[^*\n.:!])\*\*$")
+_OPTION = re.compile(r"^((?:Option|Approach|Plan|Scenario|Case) \w{1,3})[:.)]")
 _EXCEPTION = re.compile(r"(?:only|not) (?:on|in|for|when|if|with)\b", re.IGNORECASE)
 
 
@@ -57,16 +59,23 @@ def clauses(answer: str) -> Iterator[Clause]:
         text = re.sub(written, plain, text)
     passage = Passage(0, text, (), markdown=True)
     blocks = [block for block in outline(text, "", markdown=True) if block.role not in ("code", "cell")]
+    option: list[str] = []
     for block, setting in _settings(passage, blocks):
         for sentence in sentences(passage, block):
+            option = _OPTION.findall(sentence.words) or option
+            # Orders in running prose are steps too: "Set replicas to 0. Migrate. Set replicas to 3."
+            order = f"{block.where}, character {sentence.source.start}" if sentence.words.startswith("Set ") else ""
             if len(sentence.words) <= _LONGEST_SENTENCE and not _UNCOMMITTED.search(sentence.words):
-                yield from _in_sentence(sentence.words, setting, block.where if block.role == "step" else "")
+                yield from _in_sentence(
+                    sentence.words, (*setting, *option), block.where if block.role == "step" else order
+                )
 
 
 def _settings(passage: Passage, blocks: list[Block]) -> Iterator[tuple[Block, tuple[str, ...]]]:
     """Headings and the lines that lead into lists are conditions, where an answer has several to tell apart."""
     prose = [block for block in blocks if block.role != "heading"]
-    lines = [passage.slice(block.start, block.end).strip("*_ ")[-_LONGEST_SENTENCE:] for block in prose]
+    written = (passage.slice(block.start, block.end).strip()[-_LONGEST_SENTENCE:] for block in prose)
+    lines = [_BOLD_LINE.sub(r"\1:", line).strip("*_ ") for line in written]
     sectioned = len({block.headings for block in prose}) > 1
     several = sum(line.endswith(":") for line in lines) > 1
     leads: dict[int, str] = {}

@@ -22,7 +22,7 @@ _LONGEST_CALCULATION = 400
 _MOST_SUBJECT_WORDS = 10
 # What these point to lies outside the sentence, so two of them need not be one subject.
 _POINTERS = re.compile(
-    r"\b(?:it|its|this|that|these|those|they|them|their|there|here|he|she|his|her|i|we|you|my|some|many|most|other"
+    r"\b(?:it|its|this|that|these|those|they|them|their|there|here|he|she|his|her|i|we|you|your|my|some|many|most|other"
     r"|another|what|which|who|how|why|following)\b|^(?:one|no|not)\b|[,:;=]",
     re.IGNORECASE,
 )
@@ -88,7 +88,12 @@ def _stands_alone(subject: str) -> bool:
 def _stated(statement: Statement, setting: Sequence[str], quote: str) -> Assertion:
     when = [*setting, *statement.conditions]
     value = values.normalised(statement.value, statement.sort)
-    claim = Claim(subject_id=subject_id(statement.subject), conditions=circumstances.normalised(when), **value)
+    claim = Claim(
+        subject_id=subject_id(statement.subject),
+        conditions=circumstances.normalised(when),
+        advised=statement.advised,
+        **value,
+    )
     return Assertion(
         type=claim.sort, subject=statement.subject, value=statement.value, conditions=when, quote=quote, claim=claim
     )

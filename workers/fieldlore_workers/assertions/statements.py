@@ -1,7 +1,7 @@
 """The grammar: finds the subject, value and conditions in a clause. A new pattern is one function in `statements`."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fieldlore_workers.assertions.conditions import OPENER, apart
 from fieldlore_workers.assertions.numerals import in_digits
@@ -60,6 +60,7 @@ class Statement:
     subject: str
     value: str
     conditions: tuple[str, ...] = ()
+    advised: bool = False
 
 
 def statements(clause: str) -> list[Statement]:
@@ -106,10 +107,13 @@ def _amount(clause: str) -> Statement | None:
         return None
     verb = (parts.get("verb") or parts.get("done") or "").lower()
     if found.re is _DOSE:
-        return _stated("quantity", found["subject"], "dose", amount.said, amount.rest, found["rest"])
+        dose = _stated("quantity", found["subject"], "dose", amount.said, amount.rest, found["rest"])
+        return replace(dose, advised=True)
+    advised = found.re is not _MEASURED or bool(re.match(r" (?:should|must) ", clause[found.end("subject") :]))
     aspect = amount.counted if verb in ("has", "have", "contains") and amount.counted else verb
     subject = f"default {found['subject']}" if parts.get("default") else found["subject"]
-    return _stated("quantity", subject, "torque" if verb.startswith("tighten") else aspect, amount.said, amount.rest)
+    stated = _stated("quantity", subject, "torque" if verb.startswith("tighten") else aspect, amount.said, amount.rest)
+    return replace(stated, advised=advised)
 
 
 def _stance(clause: str) -> Statement | None:

@@ -79,7 +79,12 @@ def _advised(here: Placed, thought: list[Sentence], position: int) -> Proposal |
     if kind == "best_practice" and any(cues.when(lead.words) for lead in here.lead_in):
         kind = "rule"
     advice = [*here.lead_in, *(sentence for sentence in thought if cues.label(sentence.words))]
-    return _proposal(kind, _join(evidence), here, evidence, conditions_from=advice)
+    statement, heading = _join(evidence), "".join(here.block.headings[-1:])
+    if here.is_listed and kind in ("rule", "best_practice") and cues.is_negative(heading):
+        # What such a heading makes of its items is unclear, so the reviewer must see it.
+        statement = f"{heading.rstrip(':：.')}: {statement}"
+        evidence = [*filter(None, [here.headings.get(heading)]), *evidence]
+    return _proposal(kind, statement, here, evidence, conditions_from=advice)
 
 
 def _is_conversation(thought: list[Sentence]) -> bool:

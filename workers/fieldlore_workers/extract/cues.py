@@ -78,12 +78,16 @@ _UNLESS = _cue(
 )
 _BAN_HEADING = _cue(
     r"(?:don'?ts?|do nots?|never|avoid|(?:\w+ ){1,3}(?:to avoid|not to do)|not responsibilities|prohibited(?: \w+)?"
+    r"|(?:\S+ ){0,5}(?:never|not|\w+n'?t)(?: ever| to)? (?:do|be done)"
+    r"(?: (?:any of )?(?:this|these|the following)(?: \w+)?)?"
+    r"|(?:\S+ ){0,4}avoid(?: doing)?(?: (?:this|these|the following)(?: \w+)?)?"
     r"|forbidden|禁止(?:事项|行为)?|严禁|不要)\W*"
 )
 _MISHAP_HEADING = _cue(
     r"(?:\w+ ){0,2}(?:anti[- ]?patterns?|mistakes|bad (?:practices?|examples?)|what went wrong)\W*"
     r"|常见错误|反面案例|错误做法"
 )
+_NEGATIVE = _cue(r"\b(?:never|not|no|avoid\w*|\w+n'ts?|donts?|forbidden|prohibited|banned|wrong|bad)\b|禁|不")
 _HAN = re.compile(r"[一-鿿]")
 _HAN_STEP = re.compile(r"首先|先|再|然后|最后|将|把|检查|确认|打开|关闭|停止|启动|重启|通知|记录|执行|切换|备份|提交")
 
@@ -135,6 +139,10 @@ def stance(heading: str) -> Kind | None:
     if _BAN_HEADING.fullmatch(heading):
         return "constraint"
     return "negative_example" if _MISHAP_HEADING.fullmatch(heading) else None
+
+
+def is_negative(heading: str) -> bool:
+    return bool(_NEGATIVE.search(heading))
 
 
 def when(words: str) -> list[str]:
