@@ -6,7 +6,7 @@ from openpyxl import Workbook
 from pydantic import TypeAdapter
 
 from fieldlore.scores.door import Score
-from fieldlore.scores.files import rows_of
+from fieldlore.scores.files import rows_of, tidied
 from fieldlore_workers.read import Unreadable
 
 CLEAN = "agent,field,pass_rate,novel,at\nbot,ops,0.85,true,2024-03-02\nbot,ops,0.5,,2024-03-25\n"
@@ -84,3 +84,34 @@ def test_an_ambiguous_date_at_the_end_stops_the_file_before_its_first_row(sent):
 def test_no_spelling_of_an_ambiguous_date_slips_through(sent, at):
     with pytest.raises(Unreadable, match="--date-order"):
         next(rows_of(sent(json.dumps(ROWS[0]).replace("2024-03-02T00:00:00Z", at))))
+
+
+def test_a_json_row_gets_its_keys_spelled_and_a_standard_one_is_left_alone():
+    standard = {"agent": "bot", "pass_rate": 0.85, "contradiction_penalty": 1}
+    assert tidied(standard) is standard
+    for name, value in (("passRate", 0.85), ("Pass Rate", 0.85), ("Pass rate (%)", 85)):
+        assert tidied({"Agent": "bot", name: value, "contradictionPenalty": 1}) == standard
+
+
+@pytest.mark.parametrize("blank", ["NA", "N/A", "null", "NaN", "-"])
+def test_a_placeholder_is_blank_where_a_value_is_optional(sent, blank):
+    ((_, row),) = rows_of(sent(f"id,agent,field,pass_rate,baseline_ratio,at\n{blank},NA,ops,0.5,{blank},{blank}\n"))
+    score = TypeAdapter(Score).validate_python(row)
+    assert (score["id"], score["agent"], score["baseline_ratio"], score["at"]) == (None, "NA", None, None)
+
+
+def test_a_draft_with_percentages_and_flags_written_as_decimals_is_read(sent):
+    draft = "[DRAFT] Results\nagent,field,Pass rate (%),novel\nbot,ops,85,1.0\nbot,ops,1,0.0\nbot,ops,50%,\n"
+    assert scores(rows_of(sent(draft))) == [(0.85, True, None), (0.01, False, None), (0.5, None, None)]
+
+
+def test_a_sheet_whose_percentages_may_be_shares_is_refused(tmp_path):
+    book = Workbook()
+    book.active.append(["agent", "field", "Pass rate (%)"])
+    book.active.append(["bot", "ops", 0.85])
+    book.save(tmp_path / "upload")
+    with pytest.raises(Unreadable, match="shares or percentages"):
+        rows_of(tmp_path / "upload")
+    book.active["C2"] = 85
+    book.save(tmp_path / "upload")
+    assert scores(rows_of(tmp_path / "upload")) == [(0.85, None, None)]

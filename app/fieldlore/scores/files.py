@@ -26,7 +26,7 @@ from fieldlore_workers.read.tables.dates import moment, settled
 from fieldlore_workers.read.tables.delimited import lines_of
 from fieldlore_workers.read.tables.header import HEADER_WITHIN
 from fieldlore_workers.read.tables.json_items import is_lines, items_of
-from fieldlore_workers.read.tables.names import key
+from fieldlore_workers.read.tables.names import BLANKS, key
 from fieldlore_workers.read.tables.table import Row
 from fieldlore_workers.read.tables.workbook import rows_in, sheets_of
 from fieldlore_workers.read.unreadable import Unreadable
@@ -34,6 +34,10 @@ from fieldlore_workers.read.unreadable import Unreadable
 _NAME = "The score file"
 _REQUIRED = ("agent", "field", "pass_rate")
 _NUMBERS = ("pass_rate", "contradiction_penalty", "baseline_ratio")
+_AS_WRITTEN = frozenset(("agent", "field"))  # an agent may be called NA
+_PERCENT = {f"{name}_{unit}": name for name in _NUMBERS for unit in ("%", "in_%", "pct", "percent")}
+_FLAGS = {"1.0": True, "1,0": True, "0.0": False, "0,0": False}
+_TAGGED_TITLE = re.compile(r'\[[^][{}"\n]+\]\s*[^\s{]')  # "[DRAFT] Results"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _WRITTEN_NUMBER = re.compile(r"([-+]?\d{0,20}(?:[.,]\d{1,20})?)\s?(%)?")
 
@@ -52,12 +56,20 @@ def rows_of(path: Path, date_order: DateOrder = "unstated") -> Iterator[Numbered
     return _respelled(source(), date_order)
 
 
+def tidied(row: dict[str, Any]) -> dict[str, Any]:
+    """A JSON row with its keys in their standard spelling: the row itself, if they already are."""
+    if KEYS.issuperset(row):
+        return row
+    percent = {name for name in row if _is_percent(name)}
+    return {_key(name): _share(value) if name in percent else value for name, value in row.items() if value != ""}
+
+
 def _text(path: Path) -> Source:
     with opened(path, _NAME) as file:
         start = file.read(4096).lstrip()
     if not start and path.stat().st_size < 4096:
         raise Unreadable(f"{_NAME} is empty. Send it again once it holds scores.")
-    if not start.startswith(("{", "[")):
+    if not start.startswith(("{", "[")) or _TAGGED_TITLE.match(start):
         return lambda: _under_header(lines_of(path, _NAME))
     # A first line that is broken does not make the lines after it any less JSON Lines.
     if is_lines(path, _NAME) or re.match(r"\{[^\n]*\n\s*\{|\{[^\n\[]*\s*$", start):
@@ -76,7 +88,22 @@ def _workbook(path: Path) -> Source:
     if len(scored) > 1:
         names = ", ".join(sheet.name for sheet in scored)
         raise Unreadable(f"{_NAME} has scores on several sheets ({names}). Send one sheet at a time.")
+    for sheet in scored:
+        _check_percent(rows_in(sheet))
     return lambda: _under_header(chain.from_iterable(map(rows_in, scored or sheets)))
+
+
+def _check_percent(rows: Iterator[Row]) -> None:
+    """A cell that a spreadsheet shows as 85% holds 0.85, which must not be taken for 0.85%."""
+    percent = {n: name for n, name in enumerate(_header(rows)) if _is_percent(name)}
+    body = [cells for _, cells in rows] if percent else []
+    for n, name in percent.items():
+        bare = [value for cells in body if "%" not in cells[n] and isinstance(value := _number(cells[n]), float)]
+        if 0 < max(bare, default=0) <= (1 if _key(name) == "pass_rate" else 5):
+            raise Unreadable(
+                f'{_NAME} has only small values under "{name}", which may be shares or percentages. '
+                f"Call the column {_key(name)}, and write 85% or 0.85."
+            )
 
 
 def _needs_survey(path: Path) -> bool:
@@ -113,7 +140,7 @@ def _header(rows: Iterator[Row]) -> list[str]:
             keys = [_key(cell) for cell in cells]
             if twice := [name for name in KEYS if keys.count(name) > 1]:
                 raise Unreadable(f"{_NAME} has the column {min(twice)} twice. Remove or rename one.")
-            return keys
+            return cells
         fullest = max(fullest, list(filter(None, cells)), key=len)
     missing = ", ".join(name for name in _REQUIRED if name not in map(_key, fullest))
     found = ", ".join(fullest)[:300] or "nothing"
@@ -121,7 +148,8 @@ def _header(rows: Iterator[Row]) -> list[str]:
 
 
 def _under_header(rows: Iterator[Row]) -> Iterator[Numbered]:
-    keys = _header(rows)
+    header = _header(rows)
+    keys, percent = [_key(cell) for cell in header], [_key(cell) for cell in header if _is_percent(cell)]
     top = list(islice(rows, HEADER_WITHIN))
     # A separator may end every row. On one row alone it is a cell that was split, with a blank pushed off the end.
     width = max(len(keys), min((len(cells) for _, cells in top if len(cells) > 1), default=0))
@@ -131,6 +159,8 @@ def _under_header(rows: Iterator[Row]) -> Iterator[Numbered]:
             yield number, ValueError(f"{len(cells)} cells under {named} columns: quote a cell that holds the separator")
             continue
         row = {name: cell for name, cell in zip(keys, cells) if name and cell.strip()}  # noqa: B905 - the keyword is slow
+        if percent:
+            row |= {name: _share(row[name]) for name in percent if name in row}
         if row:
             yield number, row
 
@@ -148,13 +178,23 @@ def _json_lines(path: Path) -> Iterator[Numbered]:
 
 
 def _keyed(row: object) -> object:
-    return {_key(name): value for name, value in row.items() if value != ""} if isinstance(row, dict) else row
+    return tidied({name: value for name, value in row.items() if value != ""}) if isinstance(row, dict) else row
 
 
 @lru_cache(maxsize=1024)
 def _key(header: str) -> str:
     """The score's own name for a column, or else the header as it was written."""
-    return key(header) if key(header) in KEYS else header.strip()
+    return key(header) if key(header) in KEYS else _PERCENT.get(key(header), header.strip())
+
+
+@lru_cache(maxsize=1024)
+def _is_percent(header: str) -> bool:
+    return key(header) in _PERCENT
+
+
+def _share(percent: object) -> object:
+    share = _number(f"{str(percent).strip().removesuffix('%')}%")
+    return share if isinstance(share, float) else percent
 
 
 def _respelled(rows: Iterator[Numbered], order: DateOrder) -> Iterator[Numbered]:
@@ -162,15 +202,18 @@ def _respelled(rows: Iterator[Numbered], order: DateOrder) -> Iterator[Numbered]
     for numbered in rows:
         row = numbered[1]
         if type(row) is dict:
-            for name in _NUMBERS:
-                if (
-                    name in row
-                    and type(value := row[name]) is str
-                    and ("," in value or "%" in value or not value.isascii())
-                ):
-                    row[name] = _number(value)
-            if "at" in row and type(at := row["at"]) is str:
-                row["at"] = _moment(at, order)
+            for name, value in row.items():
+                if name in _AS_WRITTEN or type(value) is not str:
+                    continue
+                if value.strip() in BLANKS and name != "pass_rate":
+                    row[name] = None
+                elif name in _NUMBERS:
+                    if "," in value or "%" in value or not value.isascii():
+                        row[name] = _number(value)
+                elif name == "at":
+                    row[name] = _moment(value, order)
+                elif name == "novel":
+                    row[name] = _FLAGS.get(value, value)
         yield numbered
 
 

@@ -20,6 +20,25 @@ PRACTITIONER = re.compile(
 DATE = re.compile(
     r"(?:^|_)(?:date|datetime|timestamp)(?:_|$)|^(?:created|occurred|happened|reported|opened)(?:_at|_on)?$|日期"
 )
+# What exports write for no value. "Na" and "Nan" are left out, being names.
+_BLANKS = (
+    "na",
+    "n/a",
+    "n.a.",
+    "#n/a",
+    "<na>",
+    "nan",
+    "null",
+    "(null)",
+    "none",
+    "nil",
+    "undefined",
+    "-",
+    "--",
+    "–",
+    "—",
+)
+BLANKS = frozenset({*_BLANKS, *map(str.upper, _BLANKS), "NaN", "NaT", "N/a", "Null", "None", "Nil", "\\N"})
 
 
 def key(header: str) -> str:
