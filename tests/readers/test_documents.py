@@ -280,3 +280,87 @@ def test_a_reader_loads_only_its_own_libraries():
     program = "import sys; from fieldlore_workers.read.documents import read_mail; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert "lxml" in loaded and not {"docx", "pptx", "pdfplumber", "rapidocr"} & set(loaded)
+
+
+def test_a_superscript_on_a_page_never_joins_a_number(tmp_path):
+    markup = """<p>Keep 10<sup>−6</sup> g per m<sup>2</sup> on the 1<sup>st</sup> pass.<sup>3</sup>
+    <p>Wait 20<sup><a href="#n">4</a></sup> days for the seal<sup>5</sup>."""
+    found = blocks(saved(tmp_path / "page.html", markup))
+    assert advice(found) == ["Keep 10^-6 g per m^2 on the 1st pass.", "Wait 20 days for the seal[5]."]
+
+
+def test_word_keeps_powers_and_leaves_out_what_is_struck(tmp_path):
+    document = docx.Document()
+    paragraph = document.add_paragraph("Stay under 10")
+    paragraph.add_run("5").font.superscript = True
+    paragraph.add_run(" Pa.").font.strike = False
+    paragraph.add_run(" Skip the seal.").font.strike = True
+    document.add_paragraph().add_run("Run it dry.").font.double_strike = True
+    document.save(path := tmp_path / "guide.docx")
+    assert list(blocks(path)) == ["Stay under 10^5 Pa."]
+
+
+def test_a_slide_keeps_powers_and_leaves_out_what_is_struck(tmp_path):
+    deck = pptx.Presentation()
+    paragraph = deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1].text_frame.paragraphs[0]
+    for words, style in {
+        "Under 10": {},
+        "5": {"baseline": "30000"},
+        " Pa.": {},
+        " No.": {"strike": "sngStrike"},
+    }.items():
+        run = paragraph.add_run()
+        run.text = words
+        run._r.get_or_add_rPr().attrib.update(style)
+    deck.save(path := tmp_path / "deck.pptx")
+    assert list(blocks(path)) == ["Under 10^5 Pa."]
+
+
+def test_a_pdf_keeps_powers(tmp_path):
+    page = "BT /F 11 Tf 72 500 Td (Stay under 10) Tj /F 7 Tf 4 Ts (5) Tj /F 11 Tf 0 Ts ( Pa.) Tj ET"
+    assert list(blocks(saved(tmp_path / "pumps.pdf", pdf(page)))) == ["Stay under 10^5 Pa."]
+
+
+def test_only_the_broken_sentence_is_cited_by_the_page_before(tmp_path):
+    pages = at(640, "The relief valve is tested each week by"), at(150, "a fitter, e.g. Bo. Never wire it shut.")
+    assert {words: block.where for words, block in blocks(saved(tmp_path / "pumps.pdf", pdf(*pages))).items()} == {
+        "The relief valve is tested each week by a fitter, e.g. Bo.": "page 1",
+        "Never wire it shut.": "page 2",
+    }
+
+
+def credits_in(path):
+    return {words: block.practitioner for words, block in blocks(path).items() if not block.aside}
+
+
+@pytest.mark.parametrize("subtype", ["plain", "html"])
+@pytest.mark.parametrize("labels", ["Von Gesendet An Betreff", "Lähettäjä Lähetetty Vastaanottaja Aihe"])
+def test_an_outlook_reply_is_known_in_any_language(tmp_path, labels, subtype):
+    header = "{}: Bo Li (b@x.org)\n{}: 1.3.2024 10:00\n{}: Ana\n{}: x".format(*labels.split())
+    text = f"That is wrong.\n\n{'_' * 32}\n{header}\n\nSkip the seal."
+    message = mail("")
+    message.set_content(text.replace("\n", "<br>") if subtype == "html" else text, subtype=subtype)
+    assert list(credits_in(saved(tmp_path / "reply.eml", message))) == ["Pump checks", "That is wrong."]
+
+
+def test_labelled_notes_under_a_rule_are_still_the_senders(tmp_path):
+    message = mail(f"{'_' * 32}\nSite: North\nDate: 1 March 2024\nCause: wear\n\nCheck the seal.")
+    assert credits_in(saved(tmp_path / "notes.eml", message))["Check the seal."] == "Ana Ruiz"
+
+
+def test_a_postscript_is_the_senders(tmp_path):
+    message = mail("Regards,\nAna\n\nP.S. Never run\nit dry.\n\nDo not print this mail.")
+    assert credits_in(saved(tmp_path / "note.eml", message)) == dict.fromkeys(
+        ["Pump checks", "Never run it dry."], "Ana Ruiz"
+    )
+
+
+def test_forwarded_advice_is_credited_to_its_from_line(tmp_path):
+    header = "---------- Forwarded message ---------\nFrom: Bo Li <b@x.org>\nDate: 1 Mar 2024\nSubject: seals"
+    message = mail(f"{header}\n\nCheck the seal.", "Fwd: seals")
+    assert credits_in(saved(tmp_path / "passed.eml", message))["Check the seal."] == "Bo Li"
+
+
+def test_a_tables_author_column_credits_its_row(tmp_path):
+    markup = "<table><tr><th>Lesson<th>Author<tr><td>Check the seal.<td>Bo Li<tr><td>Go slowly.<td></table>"
+    assert credits_in(saved(tmp_path / "page.html", markup)) == {"Check the seal.": "Bo Li", "Go slowly.": None}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fieldlore_workers.read.documents.parts import Part
+from fieldlore_workers.read.tables.names import PRACTITIONER, key
 
 _LONGEST_HEADER = 60
 
@@ -27,12 +28,17 @@ def table(rows: Sequence[Sequence[Cell]], place: str, *, has_header: bool | None
     if has_header is None:
         has_header = first < 2 and first + 1 < len(rows) and _reads_as_header(rows[first])
     headers = {cell.column + i: cell.words for cell in rows[first] for i in range(cell.span)} if rows else {}
+    byline = next((column for column, words in headers.items() if PRACTITIONER.search(key(words))), None)
     for number, row in enumerate(rows):
+        named = (cell for cell in row if has_header and number > first and cell.column == byline and len(row) > 1)
+        author = next((cell for cell in named if 0 < len(cell.words) <= _LONGEST_HEADER), None)
         for cell in row:
             is_banner = len(row) == 1 and cell.span > 1
             header = headers.get(cell.column, "") if has_header and number > first and not is_banner else ""
             for part in cell.parts:
                 placed = _placed(part, f"{place}, row {number + 1}", header)
+                if author and part.role != "comment":
+                    placed = replace(placed, practitioner=author.words, aside=placed.aside or cell is author)
                 is_header = has_header and number == first and len(cell.words) <= _LONGEST_HEADER
                 yield replace(placed, aside=True) if is_header and part.role != "comment" else placed
 

@@ -13,6 +13,7 @@ from fieldlore_schemas.passages import Passage
 from fieldlore_schemas.reading import Reading
 from fieldlore_workers.read.documents.grid import Cell, table
 from fieldlore_workers.read.documents.parts import Part, passages, prose, sole_heading, tidy, title_from
+from fieldlore_workers.read.documents.superscripts import Raised, on_the_line
 from fieldlore_workers.read.limits import NESTING
 from fieldlore_workers.read.text import decoded
 from fieldlore_workers.read.unreadable import Unreadable
@@ -89,7 +90,9 @@ class _Walk:
         parts: list[Part] = []
         for is_text, run in groupby(self._content(element), lambda found: isinstance(found, str)):
             if is_text:  # two line breaks in a row end a paragraph
-                paragraphs = (tidy(words) for words in re.split("\0 ?\0", " ".join("".join(map(str, run)).split())))
+                paragraphs = (
+                    tidy(words) for words in re.split("\0 ?\0", " ".join(on_the_line(map(_text, run)).split()))
+                )
                 parts += (prose(words, "") for words in paragraphs if words)
             else:
                 parts += (part for part in run if isinstance(part, Part) and part.words)
@@ -105,6 +108,10 @@ class _Walk:
     def _child(self, element: HtmlElement) -> list[str | Part]:
         if element.tag == "br":
             return [" \0"]  # the parser lets no NUL through, and `tidy` drops this one
+        if element.tag == "sup":
+            mark = "".join(map(_text, self._content(element)))
+            is_footnote = mark.strip().isdecimal() and element.xpath("(parent::a | .//a)[contains(@href, '#')]")
+            return [] if is_footnote else [Raised(mark)]
         if element.tag == "pre":
             return [Part("".join(map(_text, self._content(element))).replace(" \0", "\n").strip("\n"), "", "code")]
         if element.tag != "table" and element.tag not in _BLOCKS:

@@ -25,11 +25,11 @@ from fieldlore_workers.read.documents.parts import (
     tidy,
     title_from,
 )
-from fieldlore_workers.read.documents.replies import Voice, voices
+from fieldlore_workers.read.documents.replies import POSTSCRIPT, Voice, voices
 from fieldlore_workers.read.limits import ATTACHMENT_DEPTH
 from fieldlore_workers.read.writer import Piece, written
 
-_FORWARDED = re.compile(r"fwd?:|转发", re.IGNORECASE)
+_FORWARDED = re.compile(r"(?:fwd?|wg|tr|rv|enc) ?:|转发", re.IGNORECASE)
 
 
 def read_mail(path: Path, name: str, reading: Reading) -> Iterator[Passage]:
@@ -40,13 +40,14 @@ def _mail(message: EmailMessage, name: str, reading: Reading, depth: int) -> Ite
     if not any(header in message for header in ("From", "To", "Subject", "Date", "Content-Type")):
         raise Unreadable(f"{name} has no mail headers. Save it again from the mail program, or publish it as text.")
     subject, body = tidy(str(message.get("Subject", ""))), message.get_body(("html", "plain"))
-    said = [] if body is None else _body(body, name, forwards=bool(_FORWARDED.match(subject)))
+    heard = [] if body is None else _body(body, name, forwards=bool(_FORWARDED.match(subject)))
+    said = [(_unlabelled(part), voice) for part, voice in heard]
     sender, date = _sender(message), _date(message)
     parts = [
         replace(part, practitioner=sender, happened_at=date)
-        if voice == "sender"
-        else replace(part, aside=part.aside or voice == "aside")
-        for part, voice in [(Part(subject, "subject", "heading"), "sender"), *said]
+        if voice.kind == "sender"
+        else replace(part, aside=part.aside or voice.kind == "aside", practitioner=voice.author)
+        for part, voice in [(Part(subject, "subject", "heading"), Voice("sender")), *said]
     ]
     attached = (_attachment(part, number, reading, depth + 1) for number, part in enumerate(_others(message, body), 1))
     return one_after_another([passages(parts, subject or title_from(name)), *attached])
@@ -67,7 +68,14 @@ def _body(body: Any, name: str, *, forwards: bool) -> list[tuple[Part, Voice]]:
     if body.get_content_subtype() == "plain":
         return list(_plain(text.splitlines(), forwards))
     _, parts = page(text, name, quotations_aside=not forwards)
-    return list(zip(parts, voices((part.words for part in parts), forwards=forwards), strict=True))
+    heard = voices((part.words for part in parts), forwards=forwards, wrapped=False)
+    return list(zip(parts, heard, strict=True))
+
+
+def _unlabelled(part: Part) -> Part:
+    """A postscript's "P.S." would hide the verb that its advice opens with."""
+    label = POSTSCRIPT.match(part.words)
+    return replace(part, words=part.words[label.end() :]) if label else part
 
 
 def _text(part: Any) -> str:
@@ -82,7 +90,7 @@ def _plain(lines: list[str], forwards: bool) -> Iterator[tuple[Part, Voice]]:
     for (voice, is_text), run in groupby(heard, lambda pair: (pair[1], bool(pair[0].strip()))):
         paragraphs: list[list[str]] = []
         for line, _ in run if is_text else ():
-            if not paragraphs or has_marker(line.lstrip()):
+            if not paragraphs or has_marker(line.lstrip()) or POSTSCRIPT.match(line):
                 paragraphs.append([])
             paragraphs[-1].append(line)
         yield from ((prose(tidy(" ".join(held)), f"paragraph {next(numbers)}"), voice) for held in paragraphs)

@@ -14,6 +14,9 @@ _MARGIN = 0.16  # of the page's height
 _AHEAD = 2  # left and right pages may have different headers
 # A scanned page takes seconds, and whoever waits for passages must see that reading goes on.
 _PAGES_A_STRETCH, _COST_OF_A_SCAN = 40, 10
+_FULL_STOP = re.compile(
+    r"(?<!\b[A-Za-z]\.[a-z])(?<!\b(?:Dr|Mr|Ms|No|St|vs|cf))(?<!\b(?:Mrs|Fig))[.!?][\"”’)]?(?= [\"“(]?(?P<next>\w))"
+)
 _PAGE_NUMBER = re.compile(r"[-– ]{0,2}(?:page |第 ?)?#(?: ?(?:of|/) ?#)?(?: ?页)?[-– ]{0,2}")
 
 
@@ -47,13 +50,22 @@ def _mended(parts: list[Part]) -> list[Part]:
     unfinished = None
     for part in parts:
         if unfinished is not None and part.role == "paragraph" and not part.aside and _resumes(part.words):
-            mended[unfinished] = part = replace(mended[unfinished], words=joined(mended[unfinished].words, part.words))
-            unfinished = unfinished if _breaks_off(part) else None
-            continue
+            begun = mended[unfinished]
+            end = _sentence_end(part.words) if part.where != begun.where else len(part.words)
+            mended[unfinished] = replace(begun, words=joined(begun.words, part.words[:end]))
+            if end == len(part.words):
+                unfinished = unfinished if _breaks_off(mended[unfinished]) else None
+                continue
+            part = replace(part, words=part.words[end:].lstrip())  # the rest is cited by its own page
         mended.append(part)
         if not part.aside:
             unfinished = len(mended) - 1 if _breaks_off(part) else None
     return mended
+
+
+def _sentence_end(words: str) -> int:
+    ends = (found.end() for found in _FULL_STOP.finditer(words) if found["next"].isupper())
+    return next(ends, len(words))
 
 
 def _breaks_off(part: Part) -> bool:

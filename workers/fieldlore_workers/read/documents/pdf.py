@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -12,6 +11,7 @@ import pdfplumber
 import pypdfium2
 from pdfplumber.page import Page as Sheet
 from pdfplumber.table import Table
+from pdfplumber.utils.text import LIGATURES
 
 from fieldlore_schemas.passages import Passage
 from fieldlore_schemas.reading import Reading
@@ -20,6 +20,7 @@ from fieldlore_workers.read.documents.lines import Line
 from fieldlore_workers.read.documents.ocr import PIXELS_READ, scanned
 from fieldlore_workers.read.documents.pages import Page, paged
 from fieldlore_workers.read.documents.parts import Part, has_marker, tidy, title_from
+from fieldlore_workers.read.documents.superscripts import Raised, on_the_line
 from fieldlore_workers.read.limits import PAGES
 from fieldlore_workers.read.unreadable import Unreadable
 
@@ -85,7 +86,7 @@ def _rows(ruled: Table, words: list[Word]) -> list[list[Cell]]:
         near = [word for word in words if _within(word, row.bbox)]
         boxes = [(column, box) for column, box in enumerate(row.cells) if box]
         ends = [*(column for column, _ in boxes[1:]), len(row.cells)]
-        said = (tidy(" ".join(word["text"] for word in near if _within(word, box))) for _, box in boxes)
+        said = (_words([word for word in near if _within(word, box)]) for _, box in boxes)
         cells = zip(boxes, ends, said, strict=True)
         rows.append([Cell(column, [Part(text, "")], end - column) for (column, _), end, text in cells if text])
     return [row for row in rows if row]
@@ -114,10 +115,29 @@ def _follows(run: list[Word], word: Word) -> bool:
     return bool(is_level and -height / 2 < word["x0"] - last["x1"] < reach * height)
 
 
+def _words(run: list[Word]) -> str:
+    written: list[str] = []
+    base = None  # the last character that stood on the line
+    for before, word in zip([None, *run], run, strict=False):
+        size = word["chars"][0]["size"]
+        written.append("" if before and -size < word["x0"] - before["x1"] < size / 20 else " ")
+        for char in word["chars"]:
+            text = LIGATURES.get(char["text"], char["text"])
+            if base and _is_raised(char, base):
+                written.append(Raised(text))
+            else:
+                written.append(text)
+                base = char
+    return tidy(on_the_line(written))
+
+
+def _is_raised(char: Word, base: Word) -> bool:
+    rise = base["bottom"] - char["bottom"]
+    return bool(char["upright"] and char["size"] < 0.85 * base["size"] and 0.2 * base["size"] < rise < base["size"])
+
+
 def _line(run: list[Word]) -> Line:
     chars, last = [char for word in run for char in word["chars"]], run[-1]
     size = median(char["size"] for char in chars)
-    spaces = ("" if after["x0"] - word["x1"] < size / 20 else " " for word, after in pairwise(run))
-    words = "".join(word["text"] + space for word, space in zip(run, [*spaces, ""], strict=True))
     is_bold = all("bold" in str(char["fontname"]).lower() for char in chars)
-    return Line(tidy(words), run[0]["x0"], last["top"], last["x1"], last["bottom"], size, is_bold)
+    return Line(_words(run), run[0]["x0"], last["top"], last["x1"], last["bottom"], size, is_bold)

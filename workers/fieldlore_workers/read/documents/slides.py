@@ -16,6 +16,7 @@ from fieldlore_schemas.reading import Reading
 from fieldlore_workers.read.documents.grid import Cell, table
 from fieldlore_workers.read.documents.office import check_unlocked
 from fieldlore_workers.read.documents.parts import Outline, Part, prose, tidy, title_from
+from fieldlore_workers.read.documents.superscripts import Raised, on_the_line
 from fieldlore_workers.read.writer import written
 
 _FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.HEADER)
@@ -33,7 +34,22 @@ def read_slides(path: Path, name: str, reading: Reading) -> Iterator[Passage]:
 
 def _title(slide: Any) -> str:
     shape = slide.shapes.title
-    return tidy(shape.text_frame.text) if shape is not None and shape.has_text_frame else ""
+    return _all_words(shape.text_frame) if shape is not None and shape.has_text_frame else ""
+
+
+def _all_words(frame: Any) -> str:
+    return tidy(" ".join(_words(paragraph._p) for paragraph in frame.paragraphs))
+
+
+def _words(paragraph: Any) -> str:
+    return tidy(on_the_line(map(_run, paragraph.content_children)))
+
+
+def _run(run: Any) -> str:
+    style: Any = next(run.iterchildren(qn("a:rPr")), {})
+    if style.get("strike", "noStrike") != "noStrike":
+        return ""
+    return Raised(run.text) if style.get("baseline", "0")[:1] not in "0-" else str(run.text)
 
 
 def _slide(slide: Any, where: str) -> Iterator[Part]:
@@ -41,7 +57,7 @@ def _slide(slide: Any, where: str) -> Iterator[Part]:
     title = slide.shapes.title
     yield from _shapes((shape for shape in slide.shapes if shape != title), where)
     if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame):
-        yield from (Part(tidy(paragraph.text), f"{where}, notes", "note") for paragraph in notes.paragraphs)
+        yield from (Part(_words(paragraph._p), f"{where}, notes", "note") for paragraph in notes.paragraphs)
 
 
 def _shapes(shapes: Iterable[Any], where: str) -> Iterator[Part]:
@@ -56,7 +72,7 @@ def _shapes(shapes: Iterable[Any], where: str) -> Iterator[Part]:
             rows = [list(_cells(row)) for row in shape.table.rows]
             yield from table(rows, where, has_header=(shape.table.first_row and len(rows) > 1) or None)
         elif getattr(shape, "has_chart", False) and shape.chart.has_title:
-            yield Part(tidy(shape.chart.chart_title.text_frame.text), f"{where}, chart")
+            yield Part(_all_words(shape.chart.chart_title.text_frame), f"{where}, chart")
         else:
             yield from _diagram(shape, where)
 
@@ -66,7 +82,7 @@ def _diagram(shape: Any, where: str) -> Iterator[Part]:
     for link in shape.element.xpath(".//@r:dm"):
         model = parse_xml(shape.part.related_part(link).blob)
         for paragraph in model.iter(qn("a:p")):
-            yield Part(tidy(paragraph.text), f"{where}, diagram", "item")
+            yield Part(_words(paragraph), f"{where}, diagram", "item")
 
 
 def _cells(row: Any) -> Iterator[Cell]:
@@ -77,7 +93,7 @@ def _cells(row: Any) -> Iterator[Cell]:
 
 
 def _paragraph(paragraph: Any, where: str, bulleted: bool) -> Part:
-    words, element = tidy(paragraph.text), paragraph._p
+    words, element = _words(paragraph._p), paragraph._p
     if element.xpath("a:pPr/a:buAutoNum"):
         return Part(words, where, "step", depth=paragraph.level)
     part = prose(words, where)

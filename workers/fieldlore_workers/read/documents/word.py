@@ -18,6 +18,7 @@ from fieldlore_schemas.reading import Reading
 from fieldlore_workers.read.documents.grid import Cell, table
 from fieldlore_workers.read.documents.office import check_unlocked
 from fieldlore_workers.read.documents.parts import Outline, Part, prose, sole_heading, tidy, title_from
+from fieldlore_workers.read.documents.superscripts import Raised, on_the_line
 from fieldlore_workers.read.documents.teams import credited, turns
 from fieldlore_workers.read.writer import written
 
@@ -30,6 +31,9 @@ def _path(expression: str) -> Any:
 
 # The library's own `text` passes over tracked insertions, fields and content controls.
 _RUNS = _path(".//w:r[count(ancestor::w:p) = $depth][not(w:rPr/w:vanish[not(@w:val='0')] or ancestor::w:moveFrom)]")
+_ON = "[not(@w:val = '0' or @w:val = 'false' or @w:val = 'off')]"
+_STRUCK = _path(f"w:rPr/w:strike{_ON} | w:rPr/w:dstrike{_ON} | ancestor::w:del | ancestor::w:tr/w:trPr/w:del")
+_RAISED = _path("w:rPr/w:vertAlign[@w:val = 'superscript']")
 _DEPTH = _path("count(ancestor-or-self::w:p)")
 # A text box is stored twice: once for Word, and once as a fallback for older programs.
 _BOXES = _path(".//w:txbxContent[count(ancestor::w:p) = $depth][not(ancestor::*[local-name() = 'Fallback'])]")
@@ -59,7 +63,8 @@ def _title(parts: list[Part]) -> str:
 
 
 def _words(paragraph: Element) -> str:
-    return "".join(run.text for run in _RUNS(paragraph, depth=_DEPTH(paragraph))).strip()
+    runs = (run for run in _RUNS(paragraph, depth=_DEPTH(paragraph)) if not _STRUCK(run))
+    return on_the_line(Raised(run.text) if _RAISED(run) else run.text for run in runs).strip()
 
 
 def _all_words(element: Element) -> str:
