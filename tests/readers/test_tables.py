@@ -233,3 +233,46 @@ def test_a_cover_sheet_is_kept_but_gives_no_advice(reading):
         sheet.append(line.split(","))
     passages = reading(book, "log.xlsx")
     assert advice(passages) == BOTH and "Exported on" in text(passages)
+
+
+@pytest.mark.parametrize(
+    "people", ["Reporter,Assignee\nCustomer,Ana", "Author ID,Author\n17,Ana", "Owner,Resolved by\nBo,Ana"]
+)
+def test_advice_is_credited_by_name_to_whoever_did_the_work(reading, people):
+    header, row = people.split("\n")
+    assert advice(reading(f"{header},Resolution\n{row},{SEAL}\n")) == [(SEAL, "Ana", None)]
+
+
+def test_a_placeholder_or_a_sentence_is_nobody(reading):
+    names = ["Dr. Ana Maria de Souza", "Na", "N/A", "-", "Unassigned", "Ask the night shift."]
+    passages = reading("Technician,Notes\n" + "".join(f"{name},{SEAL}\n" for name in names))
+    assert [who for _, who, _ in advice(passages)] == [*names[:2], None, None, None, None]
+
+
+def test_a_short_sentence_is_advice_under_any_header(reading):
+    assert advice(reading("ID,Firm,Takeaway\n1,Acme Tools Inc.,Do not fail over.\n")) == [
+        ("Do not fail over.", None, None)
+    ]
+
+
+def test_a_condition_leads_in_to_its_action(reading):
+    passages = reading("Action,Condition\nDo not fail over.,If the replica lags\nPage the owner.,\n")
+    assert [(words, block.role) for words, block in sources(passages)] == [
+        ("If the replica lags:", "paragraph"),
+        ("Do not fail over.", "item"),
+        ("Page the owner.", "cell"),
+    ]
+
+
+def test_a_second_table_has_its_own_header_and_a_comment_its_own_author(reading):
+    book = Workbook()
+    first = [["Author", "Date", "Lesson"], ["Ana", "2024-03-02", VALVE], [], ["Engineer", None, "Quick fix applied"]]
+    for row in (*first, [], ["Tip", "Author", "Date"], [SEAL, "Bo", "2024-03-25"]):
+        book.active.append(row)
+    book.active["C2"].comment = Comment("Open it slowly.", "Cy")
+    assert advice(reading(book, "log.xlsx")) == [
+        BOTH[0],
+        ("Quick fix applied", "Engineer", None),
+        BOTH[1],
+        ("Open it slowly.", "Cy", None),
+    ]

@@ -8,7 +8,7 @@ from itertools import islice
 
 from fieldlore_schemas.reading import Reading
 from fieldlore_workers.read.tables.dates import looks_like_date
-from fieldlore_workers.read.tables.names import DATE, PRACTITIONER, TEXT, TITLE, key
+from fieldlore_workers.read.tables.names import ACTION, CONDITION, DATE, PRACTITIONER, TEXT, TITLE, credit, key
 from fieldlore_workers.read.tables.table import Table
 from fieldlore_workers.read.unreadable import Unreadable
 
@@ -25,6 +25,8 @@ class Columns:
     date: str | None
     title: str | None
     wordiest: Collection[str] = ()  # the text, if the whole file has no better
+    condition: str | None = None  # says when the action holds
+    action: str | None = None
 
 
 def asked_for(reading: Reading) -> list[str]:
@@ -63,16 +65,21 @@ def _columns(table: Table, reading: Reading) -> Columns:
     date = _one(
         reading.date_column, DATE, headers if reading.date_column else sorted(dated, key=lambda h: h not in sample)
     )
-    practitioner, title = _one(reading.practitioner_column, PRACTITIONER, headers), _one(None, TITLE, headers)
+    practitioner = _one(reading.practitioner_column, PRACTITIONER, sorted(headers, key=credit))
+    title, condition = _one(None, TITLE, headers), _one(None, CONDITION, headers)
     if reading.text_columns:
         text = {header for asked in reading.text_columns for header in _called(asked, headers)}
-        return Columns(text, set(headers) - text, practitioner, date, title)
+        return Columns(text, set(headers) - text, practitioner, date, title, (), condition, _action(text, headers))
     worded = {
         h: values for h, values in sample.items() if h not in (practitioner, date) and any(map(_has_words, values))
     }
     text = _text(worded) - {title}
     wordiest = sorted(worded, key=lambda header: -sum(map(len, worded[header])))[:1]
-    return Columns(text, sample.keys() - text, practitioner, date, title, wordiest)
+    return Columns(text, sample.keys() - text, practitioner, date, title, wordiest, condition, _action(text, headers))
+
+
+def _action(text: Collection[str], headers: Sequence[str]) -> str | None:
+    return _one(None, ACTION, [header for header in headers if header in text])
 
 
 def is_prose(value: str) -> bool:
@@ -80,7 +87,8 @@ def is_prose(value: str) -> bool:
     opening = value[:400].partition(LISTED)[0]
     words = opening.split()
     if len(words) < 5:
-        return len(_UNSPACED.findall(opening)) >= 10
+        is_sentence = len(words) > 1 and words[-1][:-1].isalpha() and words[-1].islower() and words[-1][-1] in ".!"
+        return is_sentence or len(_UNSPACED.findall(opening)) >= 10
     running = sum(not word[0].isupper() and word[0].isalpha() for word in words) >= 0.45 * len(words)
     return running or ". " in opening or opening.endswith((".", "!", "。"))
 

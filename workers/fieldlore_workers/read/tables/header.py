@@ -45,6 +45,34 @@ def gridded(title: str, rows: Callable[[], Iterator[Row]], reading: Reading, she
     return Table(title, cases, tuple(headers), written, letters=letters)
 
 
+def stacked(rows: Callable[[], Iterator[Row]]) -> list[Callable[[], Iterator[Row]]]:
+    """The rows of each table, where several stand one below another."""
+    starts = set(_later_headers(rows()))
+    if not starts:
+        return [rows]
+    tables: list[list[Row]] = [[]]
+    for row in rows():
+        if row[0] in starts:
+            tables.append([])
+        tables[-1].append(row)
+    return [table.__iter__ for table in tables]
+
+
+def _later_headers(rows: Iterator[Row]) -> Iterator[int]:
+    """Only a row of mostly familiar names, after an empty one: a case taken for a header would lose its advice."""
+    has_data = after_gap = False
+    for number, row in rows:
+        cells = _filled(row)
+        if len(cells) < 2:  # a title may stand between the gap and the header
+            after_gap = after_gap or not cells
+            continue
+        if has_data and after_gap and not any(map(_is_data, cells)):
+            familiar = sum(map(is_familiar, set(cells)))
+            if familiar >= max(2, len(cells) / 2):
+                yield number
+        has_data, after_gap = has_data or any(map(_is_data, cells)), False
+
+
 def _filled(cells: list[str]) -> list[str]:
     return [value for cell in cells if (value := cell.strip())]
 

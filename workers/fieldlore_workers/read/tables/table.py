@@ -19,7 +19,7 @@ class Table:
     cases: Callable[[], Iterator[Case]]  # each call starts from the top, so that no file is held whole
     headers: tuple[str, ...] | None = None  # None where only the cases tell
     above: tuple[tuple[str, str], ...] = ()  # the place and words of each row down to the header
-    comments: tuple[tuple[str, str], ...] = ()
+    comments: tuple[tuple[str, str, str], ...] = ()  # the place, words and author of each
     letters: Mapping[str, str] = field(default_factory=dict)
 
     def place(self, case: Case, header: str) -> str:

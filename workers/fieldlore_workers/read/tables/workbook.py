@@ -19,8 +19,8 @@ from python_calamine import (
 from fieldlore_schemas.passages import Passage
 from fieldlore_schemas.reading import Reading
 from fieldlore_workers.read.tables.cases import passages
-from fieldlore_workers.read.tables.header import gridded
-from fieldlore_workers.read.tables.table import Row
+from fieldlore_workers.read.tables.header import gridded, stacked
+from fieldlore_workers.read.tables.table import Row, Table
 from fieldlore_workers.read.tables.workbook_parts import check_extent, comments_of
 from fieldlore_workers.read.unreadable import Unreadable
 
@@ -29,11 +29,12 @@ _LABEL_CHARACTERS = 100
 
 def read_workbook(path: Path, name: str, reading: Reading) -> Iterator[Passage]:
     sheets, comments = sheets_of(path, name), comments_of(path)
-    tables = []
+    tables: list[Table] = []
     for sheet in sheets:
         is_unnamed = sheet.name.rstrip("0123456789 ").casefold() in ("sheet", "tabelle", "feuil", "hoja", "工作表")
-        table = gridded(PurePath(name).stem if is_unnamed else sheet.name, partial(rows_in, sheet), reading, sheet.name)
-        tables.append(replace(table, comments=tuple(comments.get(sheet.name, ()))))
+        title = PurePath(name).stem if is_unnamed else sheet.name
+        tables += (gridded(title, rows, reading, sheet.name) for rows in stacked(partial(rows_in, sheet)))
+        tables[-1] = replace(tables[-1], comments=tuple(comments.get(sheet.name, ())))
     return passages(tables, name, reading)
 
 

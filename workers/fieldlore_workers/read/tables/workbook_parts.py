@@ -13,7 +13,7 @@ from fieldlore_workers.read.unreadable import Unreadable
 
 CELLS = 50_000_000  # in the rectangle from A1 to a sheet's last value
 _VALUED = re.compile(rb"""[<:]c\s[^<>]{0,200}?\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>]{0,200}(?<!/)>(?!</)""")
-Comments = dict[str, list[tuple[str, str]]]  # by sheet, each with its cell
+Comments = dict[str, list[tuple[str, str, str]]]  # by sheet: the cell, words and author of each
 
 
 def check_extent(path: Path, name: str) -> None:
@@ -60,11 +60,16 @@ def _sheet_parts(archive: ZipFile) -> Iterator[tuple[str, str]]:
                 yield sheet.get("name", ""), parts[link]
 
 
-def _comments(archive: ZipFile, sheet: str, part: str) -> Iterator[tuple[str, str]]:
+def _comments(archive: ZipFile, sheet: str, part: str) -> Iterator[tuple[str, str, str]]:
     for _, comments in _related(archive, part, "comments"):
-        for comment in _root(archive, comments).iter("{*}comment"):
+        root = _root(archive, comments)
+        authors = {str(n): author.text or "" for n, author in enumerate(root.iter("{*}author"))}
+        for comment in root.iter("{*}comment"):
             if words := "".join(run.text or "" for run in comment.iter("{*}t")).strip():
-                yield f"{sheet}!{comment.get('ref')}", words
+                author = authors.get(comment.get("authorId", ""), "")
+                # A threaded comment has its thread's id here, and an anonymised one has "Author".
+                is_named = author != "Author" and not author.startswith("tc=")
+                yield f"{sheet}!{comment.get('ref')}", words, author if is_named else ""
 
 
 def _annotations(archive: ZipFile) -> Comments:
@@ -72,8 +77,10 @@ def _annotations(archive: ZipFile) -> Comments:
     with archive.open("content.xml") as file:
         for _, table in etree.iterparse(file, tag="{*}table", resolve_entities=False):
             sheet = next((value for attribute, value in table.items() if attribute.endswith("}name")), "")
-            notes = (note.iter("{*}p") for note in table.iter("{*}annotation"))
-            found[sheet] = [(sheet, "\n".join("".join(line.itertext()) for line in note)) for note in notes]
+            found[sheet] = [
+                (sheet, "\n".join("".join(p.itertext()) for p in note.iter("{*}p")), note.findtext("{*}creator", ""))
+                for note in table.iter("{*}annotation")
+            ]
             table.clear()
     return found
 
