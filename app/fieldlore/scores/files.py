@@ -34,9 +34,8 @@ from fieldlore_workers.read.unreadable import Unreadable
 _NAME = "The score file"
 _REQUIRED = ("agent", "field", "pass_rate")
 _NUMBERS = ("pass_rate", "contradiction_penalty", "baseline_ratio")
-_AS_WRITTEN = frozenset(("agent", "field"))  # an agent may be called NA
 _PERCENT = {f"{name}_{unit}": name for name in _NUMBERS for unit in ("%", "in_%", "pct", "percent")}
-_FLAGS = {"1.0": True, "1,0": True, "0.0": False, "0,0": False}
+_FLAGS = {"1.0": True, "1,0": True, "0.0": False, "0,0": False, **dict.fromkeys(BLANKS)}
 _TAGGED_TITLE = re.compile(r'\[[^][{}"\n]+\]\s*[^\s{]')  # "[DRAFT] Results"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _WRITTEN_NUMBER = re.compile(r"([-+]?\d{0,20}(?:[.,]\d{1,20})?)\s?(%)?")
@@ -159,10 +158,8 @@ def _under_header(rows: Iterator[Row]) -> Iterator[Numbered]:
             yield number, ValueError(f"{len(cells)} cells under {named} columns: quote a cell that holds the separator")
             continue
         row = {name: cell for name, cell in zip(keys, cells) if name and cell.strip()}  # noqa: B905 - the keyword is slow
-        if percent:
-            row |= {name: _share(row[name]) for name in percent if name in row}
         if row:
-            yield number, row
+            yield number, (row | {name: _share(row[name]) for name in percent if name in row}) if percent else row
 
 
 def _json_lines(path: Path) -> Iterator[Numbered]:
@@ -202,19 +199,28 @@ def _respelled(rows: Iterator[Numbered], order: DateOrder) -> Iterator[Numbered]
     for numbered in rows:
         row = numbered[1]
         if type(row) is dict:
-            for name, value in row.items():
-                if name in _AS_WRITTEN or type(value) is not str:
-                    continue
-                if value.strip() in BLANKS and name != "pass_rate":
-                    row[name] = None
-                elif name in _NUMBERS:
-                    if "," in value or "%" in value or not value.isascii():
-                        row[name] = _number(value)
-                elif name == "at":
-                    row[name] = _moment(value, order)
-                elif name == "novel":
-                    row[name] = _FLAGS.get(value, value)
+            # Written out key by key: a loop over the keys makes a clean file a fifth slower to read.
+            if type(value := row.get("pass_rate")) is str and ("," in value or "%" in value or not value.isascii()):
+                row["pass_rate"] = _number(value)
+            if type(value := row.get("id")) is str and value in BLANKS:
+                row["id"] = None
+            if "interaction_id" in row and type(value := row["interaction_id"]) is str and value in BLANKS:
+                row["interaction_id"] = None
+            if "contradiction_penalty" in row and type(value := row["contradiction_penalty"]) is str:
+                row["contradiction_penalty"] = _optional_number(value)
+            if "baseline_ratio" in row and type(value := row["baseline_ratio"]) is str:
+                row["baseline_ratio"] = _optional_number(value)
+            if "novel" in row and type(value := row["novel"]) is str:
+                row["novel"] = _FLAGS.get(value, value)
+            if "at" in row and type(value := row["at"]) is str:
+                row["at"] = None if value in BLANKS else _moment(value, order)
         yield numbered
+
+
+def _optional_number(value: str) -> object:
+    if value in BLANKS:
+        return None
+    return _number(value) if "," in value or "%" in value or not value.isascii() else value
 
 
 def _number(value: str) -> object:
