@@ -167,7 +167,7 @@ def test_an_empty_file_a_corrupt_pdf_and_undecodable_avro_do_not_hold_up_good_re
             for path, content in contents.items()
         ),
     )
-    plain = json.dumps({"path": "plain.txt", "practitioner": "bo", "field": field, "text": LOCK_OUT}).encode()
+    plain = json.dumps({"path": "INC-12.4", "practitioner": "bo", "field": field, "text": LOCK_OUT}).encode()
     system.produce("record-intake", [avro[0][:9], *avro, plain])
 
     def fates():
@@ -182,7 +182,7 @@ def test_an_empty_file_a_corrupt_pdf_and_undecodable_avro_do_not_hold_up_good_re
         "empty.md": "failed",
         "broken.pdf": "failed",
         "good.md": "done",
-        "plain.txt": "done",
+        "INC-12.4.txt": "done",
     }
     assert "is empty" in fates()["empty.md"]["reason"]
     assert any("not a valid Avro" in each["reason"] for each in system.client.records())

@@ -50,9 +50,10 @@ def test_any_kafka_producer_can_score_on_any_partition_and_the_intake_is_trimmed
     registry, topic = SchemaRegistryClient({"url": system.url}), "fieldlore.score-intake"
     serializer = AvroSerializer(registry, registry.get_latest_version(f"{topic}-value").schema.schema_str)
     context, score = SerializationContext(topic, MessageField.VALUE), {"agent": "ada", "field": field, "pass_rate": 1.0}
+    as_typed = {"Agent": "ada", "field": field, "passRate": 1}
     for partition in range(4):
         avro = [serializer(score | more, context) for more in ({"id": "everywhere"}, {}, {"pass_rate": 7.0})]
-        system.produce("score-intake", [b"junk", *avro, json.dumps(score).encode()], partition)
+        system.produce("score-intake", [b"junk", *avro, json.dumps(as_typed).encode("utf-8-sig")], partition)
     consumer = Consumer({"bootstrap.servers": system.kafka, "group.id": "looking", "enable.metrics.push": False})
     eventually(
         lambda: all(len(set(consumer.get_watermark_offsets(TopicPartition(topic, n), 9))) == 1 for n in range(4))

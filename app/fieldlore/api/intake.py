@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from fieldlore.api.publication import Publication, enter
 from fieldlore.api.system import System
 from fieldlore.scores.door import Door, Numbered
+from fieldlore.scores.files import tidied
 from fieldlore_infra.batches import Batch
 from fieldlore_schemas.codec import explain
 from fieldlore_schemas.envelope import originating
@@ -48,7 +49,8 @@ async def take_in(system: System, topic: Topic) -> None:
 
 async def _copy_scores(system: System, batch: Batch) -> Refusals:
     door = Door(system.log, PRODUCER, system.views.store.fields, sending=f"intake-{batch.partition}", listed=len(batch))
-    for chunk in await asyncio.to_thread(list, door.messages(submissions(system, batch))):
+    rows = ((at, tidied(row) if isinstance(row, dict) else row) for at, row in submissions(system, batch))
+    for chunk in await asyncio.to_thread(list, door.messages(rows)):
         await system.log.send(chunk)
     return {each["row"]: each["reason"] for each in door.refusals}
 

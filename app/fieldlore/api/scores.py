@@ -13,7 +13,7 @@ from fieldlore.api import shapes
 from fieldlore.api.system import Actor, Body, Sys, System
 from fieldlore.api.uploads import FILE_BODY, received
 from fieldlore.scores.door import Door, Numbered
-from fieldlore.scores.files import rows_of
+from fieldlore.scores.files import rows_of, tidied
 from fieldlore_schemas.codec import explain
 from fieldlore_schemas.envelope import Name, originating
 from fieldlore_schemas.events.confidence import Audience, EngagementReported
@@ -32,7 +32,8 @@ async def score(
     system: Sys, actor: Actor, scores: Annotated[list[Any], fastapi.Body()], wait: bool = False
 ) -> shapes.Receipt:
     """Take a list of scores. A bad one is refused with its place in the list, from 1, and the others go in."""
-    return await admit(system, actor, enumerate(scores, 1), wait, few=len(scores) <= FEW)
+    rows = (tidied(row) if isinstance(row, dict) else row for row in scores)
+    return await admit(system, actor, enumerate(rows, 1), wait, few=len(scores) <= FEW)
 
 
 @router.post("/scores/file", openapi_extra=FILE_BODY)
