@@ -49,7 +49,7 @@ async def take_in(system: System, topic: Topic) -> None:
 
 async def _copy_scores(system: System, batch: Batch) -> Refusals:
     door = Door(system.log, PRODUCER, system.views.store.fields, sending=f"intake-{batch.partition}", listed=len(batch))
-    rows = ((at, tidied(row) if isinstance(row, dict) else row) for at, row in submissions(system, batch))
+    rows = ((at, tidied(row)) for at, row in submissions(system, batch))
     for chunk in await asyncio.to_thread(list, door.messages(rows)):
         await system.log.send(chunk)
     return {each["row"]: each["reason"] for each in door.refusals}
@@ -64,7 +64,7 @@ async def _copy_records(system: System, batch: Batch) -> Refusals:
     return refusals
 
 
-async def take_record(system: System, event_id: str, submission: Any, again: bool = False) -> Row | str:
+async def take_record(system: System, event_id: str, submission: Any, always: bool = False) -> Row | str:
     """The queued record, or why there is none."""
     if isinstance(submission, Exception):
         return str(submission)
@@ -78,7 +78,9 @@ async def take_record(system: System, event_id: str, submission: Any, again: boo
         file.write(text.encode() if isinstance(text, str) else content)
         file.flush()
         try:
-            return await enter(system, originating(PRODUCER, id=event_id), Publication(**given), Path(file.name), again)
+            return await enter(
+                system, originating(PRODUCER, id=event_id), Publication(**given), Path(file.name), always
+            )
         except ValidationError as invalid:
             return explain(invalid)
         except HTTPException as refused:

@@ -89,7 +89,7 @@ async def retry(system: Sys, actor: Actor, which: Which) -> list[Row]:
 async def _replay(system: System, letter: Row) -> Row:
     """Its field may have been defined since."""
     taken = await take_record(
-        system, letter["id"], opened(system, RECORD_INTAKE, bytes.fromhex(letter["message"])), again=True
+        system, letter["id"], opened(system, RECORD_INTAKE, bytes.fromhex(letter["message"])), always=True
     )
     return records.refused(letter | {"reason": taken}) if isinstance(taken, str) else taken
 

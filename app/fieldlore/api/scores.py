@@ -32,8 +32,7 @@ async def score(
     system: Sys, actor: Actor, scores: Annotated[list[Any], fastapi.Body()], wait: bool = False
 ) -> shapes.Receipt:
     """Take a list of scores. A bad one is refused with its place in the list, from 1, and the others go in."""
-    rows = (tidied(row) if isinstance(row, dict) else row for row in scores)
-    return await admit(system, actor, enumerate(rows, 1), wait, few=len(scores) <= FEW)
+    return await admit(system, actor, enumerate(map(tidied, scores), 1), wait, few=len(scores) <= FEW)
 
 
 @router.post("/scores/file", openapi_extra=FILE_BODY)

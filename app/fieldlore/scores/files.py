@@ -20,13 +20,13 @@ from python_calamine import CalamineError
 
 from fieldlore.scores.door import KEYS, Numbered
 from fieldlore_schemas.reading import DateOrder
+from fieldlore_workers.read.column_names import BLANKS, key
 from fieldlore_workers.read.decoding import opened
 from fieldlore_workers.read.limits import check_archive
 from fieldlore_workers.read.tables.dates import moment, settled
 from fieldlore_workers.read.tables.delimited import lines_of
 from fieldlore_workers.read.tables.header import HEADER_WITHIN
 from fieldlore_workers.read.tables.json_items import is_lines, items_of
-from fieldlore_workers.read.tables.names import BLANKS, key
 from fieldlore_workers.read.tables.table import Row
 from fieldlore_workers.read.tables.workbook import rows_in, sheets_of
 from fieldlore_workers.read.unreadable import Unreadable
@@ -55,9 +55,9 @@ def rows_of(path: Path, date_order: DateOrder = "unstated") -> Iterator[Numbered
     return _respelled(source(), date_order)
 
 
-def tidied(row: dict[str, Any]) -> dict[str, Any]:
-    """A JSON row with its keys in their standard spelling: the row itself, if they already are."""
-    if KEYS.issuperset(row):
+def tidied(row: Any) -> Any:
+    """A JSON row with its keys in their standard spelling: the row itself, if they already are or it has none."""
+    if not isinstance(row, dict) or KEYS.issuperset(row):
         return row
     percent = {name for name in row if _is_percent(name)}
     return {_key(name): _share(value) if name in percent else value for name, value in row.items() if value != ""}

@@ -104,9 +104,10 @@ class Sink:
         rows, folded = Rows(), Positions()
         for read in reads:
             rows.log(read.batch, read.decoded)
-            rows.project(contents(read.decoded))
+            outputs = contents(read.decoded)
+            rows.project(outputs)
             if read.batch.topic in SOURCE_OF:
-                folded[read.source] = max(map(position_after, contents(read.decoded)), default=0)
+                folded[read.source] = max(map(position_after, outputs), default=0)
         self.store.write(rows, {read.batch.place: read.batch.end for read in reads}, folded)
 
 

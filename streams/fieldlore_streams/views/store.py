@@ -25,7 +25,8 @@ class Store:
         self.name = name
         self.history = History(partial(clickhouse.connect, home, settings), f"{settings.topic_prefix}_{name}")
         self.vectors = open_vectors(home, settings, name, DIMENSIONS)
-        self.read, self.folded = self._positions("read"), self._positions("folded")
+        marks = self.history.rows("positions")
+        self.read, self.folded = _positions(marks, "read"), _positions(marks, "folded")
         self._load_fields()
 
     def applied(self, place: Place) -> int:
@@ -72,11 +73,6 @@ class Store:
         self.read = self.read | read
         self.folded = self.folded | {place: max(at, self.folded.get(place, 0)) for place, at in folded.items()}
 
-    def _positions(self, stage: str) -> Positions:
-        topics = {topic.name: topic for topic in PERMANENT}
-        rows = (row for row in self.history.rows("positions") if row["stage"] == stage)
-        return {(topics[row["topic"]], row["partition"]): row["position"] for row in rows}
-
     def _load_fields(self) -> None:
         rows = self.history.rows("fields")
         self.field_versions: dict[str, int] = {row["name"]: row["version"] for row in rows}
@@ -85,6 +81,11 @@ class Store:
     def drop(self) -> None:
         self.vectors.drop()
         self.history.drop()
+
+
+def _positions(marks: list[Row], stage: str) -> Positions:
+    topics = {topic.name: topic for topic in PERMANENT}
+    return {(topics[mark["topic"]], mark["partition"]): mark["position"] for mark in marks if mark["stage"] == stage}
 
 
 def _point(asset: Row, hexadecimal: str) -> Point:

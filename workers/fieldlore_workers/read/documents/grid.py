@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from fieldlore_workers.read.column_names import PRACTITIONER, key
 from fieldlore_workers.read.documents.parts import Part
-from fieldlore_workers.read.tables.names import PRACTITIONER, key
 
 _LONGEST_HEADER = 60
 

@@ -7,7 +7,6 @@ from datetime import datetime
 from pathlib import PurePath
 
 from fieldlore_schemas.passages import Block, Passage, Role
-from fieldlore_workers.read import cut
 from fieldlore_workers.read.writer import Piece, moved, written
 
 # Every block repeats its headings, so a page mistaken for one must not be copied whole.
@@ -71,7 +70,7 @@ class Outline:
             opens = part.role == "heading" and not part.aside
             if opens:
                 self.sections = {level: words for level, words in self.sections.items() if 0 < level < part.level}
-            yield from _cut(part.words, self._block(part), self._label(part))
+            yield Piece(part.words, self._block(part), self._label(part))
             if opens and part.words.casefold() != self.title.casefold():
                 self.sections[part.level] = part.words
 
@@ -92,11 +91,6 @@ class Outline:
             return "  " * part.depth + "- "
         name = part.practitioner if part.role in ("turn", "comment") else part.column
         return f"{name[:LONGEST_HEADING]}: " if name else ""
-
-
-def _cut(words: str, block: Block, label: str) -> Iterator[Piece]:
-    for start, end in cut.pieces(words, 0, len(words)):
-        yield Piece(words[start:end], block, "" if start else label, "\n\n" if end == len(words) else "")
 
 
 def passages(parts: Iterable[Part], title: str) -> Iterator[Passage]:

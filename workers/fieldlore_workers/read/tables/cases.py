@@ -7,10 +7,10 @@ from itertools import groupby
 
 from fieldlore_schemas.passages import Block, Passage
 from fieldlore_schemas.reading import DateOrder, Reading
+from fieldlore_workers.read.column_names import BLANKS, key, person
 from fieldlore_workers.read.cut import PASSAGE_CHARACTERS, pieces
 from fieldlore_workers.read.tables.columns import Columns, columns_of, is_prose
 from fieldlore_workers.read.tables.dates import YEAR_LAST, moment, settled
-from fieldlore_workers.read.tables.names import BLANKS, key, person
 from fieldlore_workers.read.tables.paragraphs import paragraphs, plain
 from fieldlore_workers.read.tables.table import Case, Table
 from fieldlore_workers.read.writer import Piece, written

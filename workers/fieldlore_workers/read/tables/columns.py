@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from fieldlore_schemas.reading import Reading
+from fieldlore_workers.read.column_names import ACTION, CONDITION, DATE, PRACTITIONER, TEXT, TITLE, credit, key
 from fieldlore_workers.read.tables.dates import looks_like_date
-from fieldlore_workers.read.tables.names import ACTION, CONDITION, DATE, PRACTITIONER, TEXT, TITLE, credit, key
 from fieldlore_workers.read.tables.table import Table
 from fieldlore_workers.read.unreadable import Unreadable
 

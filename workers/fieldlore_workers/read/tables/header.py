@@ -8,8 +8,8 @@ from itertools import accumulate, count, islice, zip_longest
 from openpyxl.utils import get_column_letter
 
 from fieldlore_schemas.reading import Reading
+from fieldlore_workers.read.column_names import is_familiar, key
 from fieldlore_workers.read.tables.columns import asked_for
-from fieldlore_workers.read.tables.names import is_familiar, key
 from fieldlore_workers.read.tables.table import Case, Row, Table
 from fieldlore_workers.read.unreadable import Unreadable
 
