@@ -14,3 +14,13 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the public data sets are not in ../shared")
     return SHARED
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """A system test that fails shows the end of each process's log."""
+    report = yield
+    if report.failed and (system := item.funcargs.get("system")):
+        for log in sorted((system.home / "logs").glob("*.log")):
+            report.sections.append((log.name, log.read_text(errors="replace")[-1500:]))
+    return report

@@ -3,8 +3,9 @@ import os
 import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
-from confluent_kafka import Consumer, TopicPartition
+from confluent_kafka import Consumer, KafkaException, TopicPartition
 
 from fieldlore_schemas.codec import Codec
 from fieldlore_schemas.topics import PERMANENT, partition_of
@@ -40,6 +41,27 @@ def test_killing_the_worker_amid_50000_scores_changes_nothing(system, field):
     system.client.score(scores[30_000:], wait=True)  # the sender is unsure, and sends some again
     assert standings(system, field) == plain_fold(scores)
     assert sum(1 for _ in system.client.confidence_history(field=field)) == 50_000
+
+
+def test_a_batch_that_faust_never_hands_over_is_folded_although_nothing_follows_it(system, field):
+    scores, worker = seeded_scores(field, 200), system.pid("faust")
+    group = Consumer(
+        {"bootstrap.servers": system.kafka, "group.id": "fieldlore-processors", "enable.metrics.push": False}
+    )
+    os.kill(worker, signal.SIGSTOP)
+    try:
+        system.client.score(scores)
+        places = [TopicPartition("fieldlore.scores", n) for n in range(4)]
+        ends = [TopicPartition(at.topic, at.partition, group.get_watermark_offsets(at, 30)[1]) for at in places]
+
+        def skipped():
+            with suppress(KafkaException):  # refused until the stopped worker has left the group
+                return group.commit(offsets=ends, asynchronous=False)
+
+        eventually(skipped)
+    finally:
+        os.kill(worker, signal.SIGKILL)
+    eventually(lambda: standings(system, field) == plain_fold(scores))
 
 
 def test_a_damaged_checkpoint_is_remade_from_the_log(system, field):

@@ -6,18 +6,24 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from aiokafka.errors import KafkaError
+
 from fieldlore_infra.batches import Batch
-from fieldlore_infra.kafka_client import topic_name
+from fieldlore_infra.kafka_client import LogUnavailable, topic_name
 from fieldlore_infra.log import Log
+from fieldlore_schemas.topics import Positions
 from fieldlore_streams.processors.folding import Processor
 from fieldlore_streams.processors.partition import Partition
 from fieldlore_streams.processors.transport import Batches
 
 CHECKPOINT_SECONDS = 1.0
+SWEPT_AT_ONCE = 100_000
+SWEEP_SECONDS = 1.0
 CHANGELOG_BYTES_A_SECOND = 1_000_000  # a large state is written less often; the log replays the rest
 
 
@@ -37,6 +43,7 @@ class Agent:
         source = app.topic(topic_name(log.settings, processor.source), schema=Batches(key_serializer="raw"))
         app.agent(source, name=processor.source.name)(self.consume)
         app.task(self.keep_checkpoints)
+        app.task(self.sweep)
         app.on_partitions_revoked.connect(self.forget)
 
     async def consume(self, stream: Any) -> None:
@@ -47,6 +54,19 @@ class Agent:
         while True:
             await asyncio.sleep(CHECKPOINT_SECONDS / 4)
             await self._alone(self._checkpoint())
+
+    async def sweep(self, *_: Any) -> None:
+        """Faust empties its queues as a rebalance ends, and what it had just fetched is not fetched again.
+
+        The next batch would show the gap, but a quiet partition has none. So what stands still is read from the log.
+        """
+        while True:
+            ends, before = Positions(), {number: each.position for number, each in self.partitions.items()}
+            with suppress(LogUnavailable, KafkaError):
+                ends = await self.log.ends(self.processor.source)
+            await asyncio.sleep(SWEEP_SECONDS)
+            for (_, number), end in ends.items():
+                await self._alone(self._catch_up(number, before.get(number), end))
 
     async def forget(self, *_: Any, **__: Any) -> None:
         """After a rebalance another worker may have moved on, so state is read from the table again."""
@@ -73,6 +93,18 @@ class Agent:
         if self.partitions.get(number) is partition:
             self.unacked[number].append(event)
         await asyncio.sleep(0)  # let the outputs start on their way before the next batch is folded
+
+    async def _catch_up(self, number: int, stood_at: int | None, end: int) -> None:
+        if (
+            self.app.rebalancing
+            or self.log.address((self.processor.source, number)) not in self.app.consumer.assignment()
+        ):
+            return
+        partition = self.partitions.get(number) or await self._resume(number)
+        if partition.position == stood_at and stood_at < end:
+            await partition.reach(min(end, stood_at + SWEPT_AT_ONCE))
+            if self.partitions.get(number) is partition:
+                self.unacked.setdefault(number, [])  # which makes a checkpoint due
 
     async def _resume(self, number: int) -> Partition:
         prefix, write = b"%d/" % number, partial(self._write, number)

@@ -46,10 +46,13 @@ class Partition:
 
     async def apply(self, batch: Batch) -> None:
         """What was applied before is skipped, and what a rebalance dropped is read from the log."""
-        async for missed in self.log.read(self.place, self.position, batch.start):
-            await self._step(missed)
+        await self.reach(batch.start)
         if fresh := batch.between(self.position, batch.end):
             await self._step(fresh)
+
+    async def reach(self, position: int) -> None:
+        async for missed in self.log.read(self.place, self.position, position):
+            await self._step(missed)
 
     async def delivered(self) -> None:
         if self.delivery:
