@@ -30,13 +30,17 @@ lint:
 bench *NAME:
     python -m tests.benchmarks "$@"
 
+# Train the default extractor's adapter and heads from the public sets in DATA
+train-extractor DATA:
+    python workers/recipes/extractor.py "$1"
+
 # Store sample bytes for new schema versions
 schemas:
     python -m tests.schemas.record
 
 # Regenerate constraints.txt; --upgrade moves to the newest releases
 pin *ARGS:
-    echo uv | uv pip compile - pyproject.toml --extra ocr --extra speech --group dev --universal --python-version 3.11 \
+    echo uv | uv pip compile - pyproject.toml --extra ocr --extra speech --extra torch --group dev --universal --python-version 3.11 \
         --quiet --no-annotate --custom-compile-command "infra/just pin" --output-file constraints.txt "$@"
 
 # Build the wheel and run the demo from it, outside the checkout

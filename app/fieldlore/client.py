@@ -98,6 +98,32 @@ class Client:
     def usage(self) -> list[Json]:
         return self._many("GET", "/records/usage")
 
+    def cases(self, /, **whose: str | None) -> list[Json]:
+        """Takes a `field`, a `practitioner` and a `record_id`, as `interview` and `answer_interview` do."""
+        return self._many("GET", "/cases", **whose)
+
+    def case(self, case_id: str) -> Json:
+        return self._one("GET", f"/cases/{_part(case_id)}")
+
+    def interview(self, /, *, limit: int = 20, **whose: str | None) -> list[Json]:
+        """Questions on what the records leave unsaid, the most useful first."""
+        return self._many("GET", "/interview", limit=limit, **whose)
+
+    def answer_interview(self, /, answers: Mapping[str, str], **whose: str | None) -> list[Json]:
+        """Publish the answer to each `gap_id`. Returns the new records."""
+        return self._many(
+            "POST", "/interview", {"answers": answers} | {name: each for name, each in whose.items() if each}
+        )
+
+    def glossary(
+        self, *, field: str = "general", search: str = "", open: bool = False, limit: int = 1000
+    ) -> list[Json]:
+        return self._many("GET", "/glossary", field=field, search=search, open=open, limit=limit)
+
+    def define_term(self, /, term: str, *, reviewer: str | None = None, **entry: Any) -> Json:
+        """Takes a `field`, `aliases`, a `unit`, a `meaning`, `retired`, and the `version` seen."""
+        return self._one("PUT", "/glossary", {"term": term, "reviewer": reviewer or getpass.getuser(), **entry})
+
     def assets(
         self, *, kind: Names = None, status: Names = None, field: Names = None, as_of: When = None
     ) -> list[Json]:
@@ -124,7 +150,7 @@ class Client:
         return self._many("POST", "/reviews", {"verdict": verdict, **which, **by})
 
     def revise(self, /, asset_id: str, *, reviewer: str | None = None, **changes: Any) -> Json:
-        """Change `statement`, `when`, `unless` or `kind`. Also takes the `version` seen, and a `reason`."""
+        """Change `statement`, `when`, `unless`, `kind` or `parts`. Also takes the `version` seen, and a `reason`."""
         body = {"reviewer": reviewer or getpass.getuser(), **changes}
         return self._one("POST", f"/assets/{_part(asset_id)}/revisions", body)
 

@@ -63,4 +63,10 @@ def _choose(hits: list[Hit], warnings_first: bool) -> list[Row]:
 def compose(found: Found) -> str:
     if not found.assets:
         return f"I cannot answer: {found.reason}."
-    return "\n\n".join(f"[{number}] {asset['statement']}" for number, asset in enumerate(found.assets, 1))
+    return "\n\n".join(f"[{number}] {_cited(asset)}" for number, asset in enumerate(found.assets, 1))
+
+
+def _cited(asset: Row) -> str:
+    """The citation is also how an answer is known if it is published back as a record."""
+    first, *rest = filter(str.strip, asset["statement"].splitlines())
+    return "\n".join([f"{first} (fieldlore {asset['asset_id']})", *rest])

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -45,7 +46,7 @@ def up(home: Home, progress: Progress, on_ready: Callable[[Running], None]) -> N
         announce(running)
         home.token()
         children = [*_broker(home, settings, ports, progress), *_python_children(settings, kafka, ports.api)]
-        _fetch_model(progress)
+        _fetch_models(progress)
         progress(f"Starting {', '.join(child.name for child in children)}")
         supervise(home, children, lock, running, announce, progress, on_ready)
 
@@ -100,14 +101,14 @@ def _python(module: str) -> list[str]:
     return [sys.executable, "-P", "-m", module]
 
 
-def _fetch_model(progress: Progress) -> None:
-    from fieldlore_workers.embed import fetch_model
-
-    progress("Checking the embedding model (fetched once)")
+def _fetch_models(progress: Progress) -> None:
+    progress("Checking the models (500 MB, fetched once)")
     try:
-        fetch_model()
-    except Exception as error:
-        raise StackError(f"Could not fetch the embedding model ({error}). Check the network and try again.") from error
+        # In a process of its own, since the supervisor would keep the memory for good.
+        subprocess.run(_python("fieldlore_workers.fetch"), check=True, stderr=subprocess.PIPE, text=True)
+    except subprocess.CalledProcessError as error:
+        cause = "".join(error.stderr.strip().splitlines()[-1:])
+        raise StackError(f"Could not fetch the models ({cause}). Check the network and try again.") from error
 
 
 def _url(host: str, port: int) -> str:

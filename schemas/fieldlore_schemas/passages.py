@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Kind = Literal["rule", "constraint", "best_practice", "negative_example", "corner_case", "skill"]
+PartRole = Literal[
+    "advice", "constraint", "negative_example", "corner_case", "context", "reason", "alternative", "outcome", "stop"
+]
 Role = Literal["heading", "paragraph", "item", "step", "cell", "code", "comment", "note", "turn"]
 
 
@@ -45,6 +48,11 @@ class Quotation:
     where: str
 
 
+class Part(NamedTuple):
+    role: PartRole
+    words: str
+
+
 @dataclass(frozen=True, slots=True)
 class Proposal:
     """A piece of advice found in a passage."""
@@ -57,3 +65,4 @@ class Proposal:
     evidence: tuple[Quotation, ...]
     practitioner: str | None = None
     happened_at: datetime | None = None
+    parts: tuple[Part, ...] = ()

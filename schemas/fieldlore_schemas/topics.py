@@ -22,10 +22,12 @@ from fieldlore_schemas.events.confidence import (
     GateChanged,
     ScoreGiven,
 )
+from fieldlore_schemas.events.glossary import TermAligned, TermDefined
 from fieldlore_schemas.events.interactions import QuestionAnswered
 from fieldlore_schemas.events.library import AssetChanged, ReviewDecided
 from fieldlore_schemas.events.pipeline import DeadLetter, Folded, RefoldRequested, Refused
 from fieldlore_schemas.events.records import (
+    GapAnswered,
     PassageExtracted,
     RecordExtracted,
     RecordFailed,
@@ -51,7 +53,18 @@ class Topic:
 
 RECORDS = Topic("records", "fact", (RecordPublished,))
 LIBRARY = Topic(
-    "library", "fact", (PassageExtracted, RecordExtracted, RecordRepeated, RecordFailed, ReviewDecided, RefoldRequested)
+    "library",
+    "fact",
+    (
+        PassageExtracted,
+        RecordExtracted,
+        RecordRepeated,
+        RecordFailed,
+        ReviewDecided,
+        TermDefined,
+        GapAnswered,
+        RefoldRequested,
+    ),
 )
 SCORES = Topic(
     "scores", "fact", (ScoreGiven, EngagementReported, AnswerParsed, ResultParsed, FieldDefined, RefoldRequested)
@@ -61,7 +74,7 @@ SUBJECTS = Topic("subjects", "fact", (SubjectNamed,))
 ALERTS = Topic("alerts", "fact", (FellSilent,))
 INTERACTIONS = Topic("interactions", "fact", (QuestionAnswered,))
 DEAD_LETTERS = Topic("dead-letters", "fact", (DeadLetter,))
-ASSETS = Topic("assets", "derived", (AssetChanged, RecordSettled, Refused, Folded))
+ASSETS = Topic("assets", "derived", (AssetChanged, RecordSettled, TermAligned, Refused, Folded))
 CONFIDENCE = Topic(
     "confidence",
     "derived",

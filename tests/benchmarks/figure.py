@@ -3,6 +3,8 @@
 import sys
 from dataclasses import dataclass
 
+import numpy as np
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -13,6 +15,11 @@ class Figure:
     peer: float | None = None
     target: str | None = None
     met: bool | None = None
+
+
+def f1(truth, said):
+    truth, said = np.asarray(truth), np.asarray(said)
+    return round(float(2 * (truth & said).sum() / (truth.sum() + said.sum())), 3)
 
 
 def progress(message: str) -> None:

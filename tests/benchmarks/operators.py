@@ -6,10 +6,10 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from fieldlore_workers.extract import extract
 from fieldlore_workers.operators import refusal_of
 from fieldlore_workers.read import read
 from tests.benchmarks.figure import Figure, progress
+from tests.extracting import extract
 from tests.operators.rewordings import FAITHFUL, refusal_for
 
 RECORDS = Path(__file__).parents[3] / "shared/data/records"

@@ -11,7 +11,14 @@ CHECK_DISK, PAGE_EARLY = "Check the disk first.", "Page early."
 
 def wording(statement):
     return Wording(
-        statement=statement, topic="", when=[], unless=[], conditions=Conditions(), embedder="test", vector=b""
+        statement=statement,
+        topic="",
+        when=[],
+        unless=[],
+        conditions=Conditions(),
+        parts=[],
+        embedder="test",
+        vector=b"",
     )
 
 
@@ -22,6 +29,7 @@ def record(record_id, *statements, by="ana", source=None, again=False):
             candidate_id=f"{record_id}/{n}",
             fingerprint=str(hash(statement)),
             kind="rule",
+            case_id="k",
             practitioner=by,
             happened_at=envelope()["happened_at"],
             wording=wording(statement),
@@ -29,7 +37,7 @@ def record(record_id, *statements, by="ana", source=None, again=False):
         )
         for n, statement in enumerate(statements)
     ]
-    found = Extraction(extractor="test", candidates=candidates, refused=[], usage=Usage())
+    found = Extraction(extractor="test", candidates=candidates, cases=[], refused=[], usage=Usage())
     cause = envelope()["id"]
     passage = PassageExtracted(**envelope(cause=cause), **about, start=0, text="", visible_to=[], extraction=found)
     return passage, RecordExtracted(**envelope(cause=cause), **about)

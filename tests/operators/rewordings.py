@@ -53,6 +53,6 @@ def refusal_for(source, statement, quote=None, **fields):
     """What the operators say of a statement that cites `quote`, by default all of a one-paragraph record."""
     quote = quote or source
     evidence = (Quotation(source.index(quote), source.index(quote) + len(quote), quote, "line 1"),)
-    conditions = {"when": tuple(cues.when(statement)), "unless": tuple(cues.unless(statement)), "evidence": evidence}
+    conditions = {"when": (), "unless": tuple(cues.unless(statement)), "evidence": evidence}
     passage = Passage(0, source, (Block(0, len(source), "paragraph", "line 1"),))
     return refusal_of(Proposal("rule", statement, "", **conditions | fields), passage)

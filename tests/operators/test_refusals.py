@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from fieldlore_schemas.passages import Quotation
-from fieldlore_workers.extract import extract
 from fieldlore_workers.operators import refusal_of
 from fieldlore_workers.read import read
 from tests.benchmarks.operators import corrupted, proposals_in
+from tests.extracting import extract
 from tests.operators.rewordings import FAITHFUL, refusal_for
 
 RULE = "If the oil is above 90 °C, do not run the pump for more than 30 seconds, unless the bypass is open."

@@ -4,8 +4,8 @@ import pytest
 
 from fieldlore_schemas.passages import Block, Passage
 from fieldlore_schemas.reading import Reading
-from fieldlore_workers.extract import extract
 from fieldlore_workers.read import Unreadable, read
+from tests.extracting import extract
 
 
 @pytest.fixture

@@ -115,6 +115,8 @@ def test_an_event_on_the_wrong_topic_is_undecodable():
 
 def test_free_text_and_vectors_are_marked_at_any_depth():
     candidate = example(PassageExtracted).unsealed()["extraction"]["candidates"][0]
-    assert set(candidate["wording"]) == {"conditions", "embedder"}
+    assert set(candidate["wording"]) == {"conditions", "embedder", "parts"} and candidate["wording"]["parts"] == [
+        {"role": "stop"}
+    ]
     assert candidate["evidence"] == [{"start": 7, "end": 7}]
     assert {field["name"] for field in generate(PassageExtracted)["fields"] if field.get("sealed")} == {"text"}

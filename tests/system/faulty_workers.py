@@ -7,7 +7,8 @@ import time
 
 from fieldlore_infra.home import Home
 from fieldlore_workers.__main__ import main
-from fieldlore_workers.actors import Extractor, Reader
+from fieldlore_workers.extractor import Extractor
+from fieldlore_workers.reader import Reader
 
 HOME = Home.locate().path
 

@@ -35,6 +35,14 @@ def test_a_failing_endpoint_loses_nothing_degrades_health_and_a_retry_works_once
     assert (used["calls"], used["cost"]) == (1, pytest.approx((100 * 2 + 20 * 10) / 1e6))
 
 
+def test_small_talk_that_a_model_takes_for_advice_is_refused(served):
+    own, server = served
+    chat = "Hope you all had a lovely weekend!"
+    server.reply = lambda request: finds(finding(chat, [request.sentences[0]["n"]]))
+    record = own.client.publish_content(chat, field="art", wait=True)
+    assert record["assets"] == 0 and "small talk" in own.client.refusals(record["record_id"])[0]["reason"]
+
+
 def test_what_the_source_does_not_say_is_refused_and_recorded(served):
     own, server = served
 

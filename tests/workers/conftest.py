@@ -1,7 +1,7 @@
 import pytest
 
-from fieldlore_workers.extract import extract
 from fieldlore_workers.read import read
+from tests.extracting import extract
 
 
 @pytest.fixture(scope="session")

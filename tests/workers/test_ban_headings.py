@@ -1,8 +1,8 @@
 import pytest
 
-from fieldlore_workers.extract import extract
 from fieldlore_workers.operators import refusal_of
 from fieldlore_workers.read import read
+from tests.extracting import extract
 
 BANS = ["Things you must never do", "Never do this", "Don't do these things", "What you should not do", "Avoid these"]
 

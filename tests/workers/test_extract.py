@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldlore_schemas.passages import Kind
-from fieldlore_workers.extract import extract
 from fieldlore_workers.read import read
+from tests.extracting import extract
 
 
 @pytest.mark.parametrize(

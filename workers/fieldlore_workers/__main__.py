@@ -7,7 +7,8 @@ from fieldlore_infra.home import Home
 from fieldlore_infra.log import Log
 from fieldlore_infra.ray_cluster import start_ray
 from fieldlore_infra.settings import Settings
-from fieldlore_workers.actors import Extractor, Reader
+from fieldlore_workers.extractor import Extractor
+from fieldlore_workers.reader import Reader
 
 
 async def serve(home: Home, settings: Settings, reader: type[Reader], extractor: type[Extractor]) -> None:

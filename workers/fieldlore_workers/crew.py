@@ -10,10 +10,12 @@ from ray.exceptions import RayActorError
 
 
 class Crew:
-    def __init__(self, kind: type, size: int, *arguments: object, keep: int = 1, idle_seconds: float = 20) -> None:
+    def __init__(
+        self, kind: type, size: int, *arguments: object, keep: int = 1, gpu: float = 0, idle_seconds: float = 20
+    ) -> None:
         """After `idle_seconds` with no work, all but `keep` give their memory back."""
         # No CPU is reserved: the actors mostly wait for each other, and would otherwise not all start on two cores.
-        self.kind: Any = ray.remote(num_cpus=0)(kind)
+        self.kind: Any = ray.remote(num_cpus=0, num_gpus=gpu)(kind)
         self.size, self.arguments, self.keep, self.idle_seconds = size, arguments, keep, idle_seconds
         self.places = asyncio.Semaphore(size)
         self.idle = [self._hire() for _ in range(keep)]  # the others are started when first needed

@@ -6,6 +6,7 @@ import os
 from collections import deque
 from typing import Any
 
+import ray
 from aiokafka.errors import MessageSizeTooLargeError
 from ray.exceptions import RayActorError, RayError, RayTaskError
 from tenacity import retry, retry_if_exception, retry_if_exception_type, stop_after_attempt
@@ -17,10 +18,11 @@ from fieldlore_schemas.envelope import derive_id, originating
 from fieldlore_schemas.events.records import PassageExtracted, RecordExtracted, RecordFailed, RecordPublished
 from fieldlore_schemas.passages import Passage
 from fieldlore_schemas.topics import LIBRARY
-from fieldlore_workers.actors import Extractor, Reader
 from fieldlore_workers.crew import Crew
+from fieldlore_workers.extractor import Extractor
 from fieldlore_workers.language_model import Endpoint, ModelFailure
 from fieldlore_workers.read import is_slow
+from fieldlore_workers.reader import Reader
 
 PASSAGE_SECONDS = 300
 QUICK_SECONDS = 10
@@ -49,7 +51,7 @@ class Distillery:
         # Three lanes, so that notes never wait behind large files, and neither behind scans and recordings.
         self.quick = Crew(reader, max(2, cores), blobs)
         self.large, self.slow = (Crew(reader, max(2, cores // 2), blobs, keep=0) for _ in range(2))
-        self.extractors = Crew(extractor, workers, _endpoint(log.settings, workers))
+        self.extractors = Crew(extractor, workers, _endpoint(log.settings, workers), gpu=_share_of_gpu(workers))
         # A language model's calls have time-outs of their own, and a passage makes many.
         self.extraction_seconds = None if log.settings.llm_url else PASSAGE_SECONDS
 
@@ -117,6 +119,11 @@ class Distillery:
     async def _extraction(self, record: RecordPublished, passage: Passage) -> Any:
         async with self.extractors.member() as extractor:
             return await asyncio.wait_for(extractor.extract.remote(record, passage), self.extraction_seconds)
+
+
+def _share_of_gpu(workers: int) -> float:
+    """Ray hides the GPU from an actor that asks for none. Half of it stays free for training."""
+    return 0.5 / workers if ray.cluster_resources().get("GPU") else 0
 
 
 def _endpoint(settings: Settings, workers: int) -> Endpoint | None:

@@ -1,77 +1,48 @@
-"""Sentence vectors from an int8 MiniLM, on the CPU."""
+"""Sentence vectors from MiniLM: in 8 bits on the CPU, or on a GPU."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-import tokenizers
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
-_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_WEIGHTS = "onnx/model_quantized.onnx"
+from fieldlore_workers.encoders import Encoder, encode
+from fieldlore_workers.encoders.on_onnx import OnOnnx
+from fieldlore_workers.hub import Published
+
+ORIGINAL = Published("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
+_ROUNDED = Published("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
+_GRAPH = "onnx/model_quantized.onnx"
 _VOCABULARY = "tokenizer.json"
 _TEXT_TOKENS = 256  # the length that the model is published for; the rest of a text is ignored
 _BATCH_TOKENS = 1024
 
-EMBEDDER = f"{_REPOSITORY}@{_REVISION[:8]}/int8"
 DIMENSIONS = 384
 
 
 def fetch_model() -> None:
     """Downloads the model, unless it is cached."""
-    _fetch(_VOCABULARY)
-    _fetch(_WEIGHTS)
+    _ROUNDED.file(_VOCABULARY)
+    _ROUNDED.file(_GRAPH)
 
 
 class Embedder:
-    def __init__(self, threads: int = 1) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the runtime loads
-        import onnxruntime
+    def __init__(self, threads: int = 1, torch_device: str | None = None) -> None:
+        self._encoder: Encoder
+        if torch_device:
+            from fieldlore_workers.encoders.on_torch import OnTorch
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._model = onnxruntime.InferenceSession(_fetch(_WEIGHTS), options, providers=["CPUExecutionProvider"])
-        tokenizers.set_max_threads(threads)
-        self._tokenizer = tokenizers.Tokenizer.from_file(_fetch(_VOCABULARY)).compile()
+            self.name, self._encoder = str(ORIGINAL), OnTorch(ORIGINAL, device=torch_device)
+        else:
+            self.name, self._encoder = f"{_ROUNDED}/int8", OnOnnx(_ROUNDED.file(_GRAPH), threads, _BATCH_TOKENS)
+        self._tokenizer = Tokenizer.from_file(str(_ROUNDED.file(_VOCABULARY)))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_TEXT_TOKENS)
+        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is text
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One unit vector a text, in order. The int8 scale is set per batch, so neighbours shift a vector slightly."""
-        cut = tokenizers.Truncation(_TEXT_TOKENS)
-        encodings = self._tokenizer.encode_batch(list(texts), padding=None, truncation=cut, encode_special_tokens=True)
-        rows = [encoding.ids for encoding in encodings]
-        vectors = np.empty((len(rows), DIMENSIONS), np.float32)
-        for batch in _batches([len(row) for row in rows]):
-            vectors[batch] = self._pool([rows[index] for index in batch])
-        return vectors
-
-    def _pool(self, rows: list[list[int]]) -> NDArray[np.float32]:
-        lengths = np.array([len(row) for row in rows])
-        mask = np.arange(lengths.max()) < lengths[:, None]
-        ids = np.zeros(mask.shape, np.int64)
-        ids[mask] = np.concatenate(rows)
-        inputs = {"input_ids": ids, "attention_mask": mask.astype(np.int64), "token_type_ids": np.zeros_like(ids)}
-        sums = (self._model.run(None, inputs)[0] * mask[:, :, None]).sum(axis=1)
-        return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
-
-
-def _batches(lengths: list[int]) -> Iterator[list[int]]:
-    """Indexes of texts of like length, since padding costs as much as words do."""
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if (len(batch) + 1) * lengths[index] > _BATCH_TOKENS:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
-
-
-def _fetch(file: str) -> str:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read once, on import
-    from huggingface_hub import hf_hub_download
-
-    # Given a commit, the hub's client returns a cached file without asking the network.
-    return hf_hub_download(_REPOSITORY, file, revision=_REVISION)
+        """One unit vector a text, in order."""
+        vectors = np.empty((len(texts), DIMENSIONS), np.float32)
+        for index, states in encode(self._encoder, [self._tokenizer.encode(text).ids for text in texts]):
+            vectors[index] = states.sum(axis=0)
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from fieldlore_schemas.events.records import Wording
+from fieldlore_schemas.events.records import Wording, WordingPart
 from fieldlore_schemas.passages import Proposal
 
 if TYPE_CHECKING:
@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 def word(embedder: "Embedder", proposals: Sequence[Proposal]) -> list[Wording]:
-    from fieldlore_workers.embed import EMBEDDER
     from fieldlore_workers.operators import conditions_of
 
     vectors = embedder.embed([f"{each.topic}: {each.statement}" for each in proposals])
@@ -22,7 +21,8 @@ def word(embedder: "Embedder", proposals: Sequence[Proposal]) -> list[Wording]:
             when=list(each.when),
             unless=list(each.unless),
             conditions=conditions_of(each.statement, each.when, each.unless),
-            embedder=EMBEDDER,
+            parts=[WordingPart(role=role, words=words) for role, words in each.parts],
+            embedder=embedder.name,
             vector=vector.astype("<f4").tobytes(),
         )
         for each, vector in zip(proposals, vectors, strict=True)

@@ -12,8 +12,10 @@ from fieldlore.api import (
     answers,
     assertions,
     audit,
+    cases,
     confidence,
     events,
+    glossary,
     health,
     library,
     otlp,
@@ -26,7 +28,7 @@ from fieldlore.api.system import System
 from fieldlore.api.uploads import Bounded
 from fieldlore_infra.kafka_client import LogUnavailable
 
-OPERATIONS = (health, records, library, answers, scores, otlp, assertions, confidence, events, audit)
+OPERATIONS = (health, records, library, cases, glossary, answers, scores, otlp, assertions, confidence, events, audit)
 
 
 def create_app(system: System) -> FastAPI:

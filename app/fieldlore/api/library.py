@@ -11,7 +11,7 @@ from fieldlore.api.system import Actor, Body, Moment, Sys, System
 from fieldlore_schemas.envelope import Name, originating
 from fieldlore_schemas.events.library import ReviewDecided, Status, Verdict
 from fieldlore_schemas.events.records import Wording
-from fieldlore_schemas.passages import Kind, Proposal
+from fieldlore_schemas.passages import Kind, Part, PartRole, Proposal
 from fieldlore_schemas.topics import LIBRARY
 from fieldlore_streams.views import assets
 from fieldlore_streams.views.history import Row
@@ -47,6 +47,7 @@ class Revision(Body):
     when: list[Words] | None = Field(None, max_length=100)
     unless: list[Words] | None = Field(None, max_length=100)
     kind: Kind | None = None
+    parts: dict[PartRole, list[Words]] = Field({}, description="Replaces the parts in these roles.")
     reviewer: Name | None = None
     reason: str = Field("", max_length=20_000)
 
@@ -100,10 +101,21 @@ async def revise(system: Sys, actor: Actor, asset_id: str, given: Revision) -> R
 
 def _reworded(system: System, version: Row, given: Revision) -> Wording | None:
     changes = given.model_dump(include={"statement", "when", "unless"}, exclude_none=True)
-    if not changes:
+    if not (changes or given.parts):
         return None
-    asset = assets.dressed(system.history, [version])[0] | changes
-    proposal = Proposal(asset["kind"], asset["statement"], asset["topic"], asset["when"], asset["unless"], ())
+    before = assets.dressed(system.history, [version])[0]
+    asset = before | changes
+    # A part goes with the words that it was taken from. One that a reviewer added stays.
+    kept = [
+        Part(**part)
+        for part in before["parts"]
+        if part["role"] not in given.parts
+        and (part["words"] in asset["statement"] or part["words"] not in before["statement"])
+    ]
+    parts = (*kept, *(Part(role, words) for role, said in given.parts.items() for words in said))
+    proposal = Proposal(
+        asset["kind"], asset["statement"], asset["topic"], asset["when"], asset["unless"], (), parts=parts
+    )
     return word(system.embedder, [proposal])[0]
 
 

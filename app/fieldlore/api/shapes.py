@@ -36,6 +36,7 @@ class Record(TypedDict):
 
 class Evidence(TypedDict):
     record_id: str
+    case_id: str
     start: int
     end: int
     quote: str
@@ -57,6 +58,7 @@ class Asset(TypedDict):
     when: list[str]
     unless: list[str]
     conditions: Conditions
+    structure: dict[str, list[str]]
     practitioners: list[str]
     evidence: list[Evidence]
 

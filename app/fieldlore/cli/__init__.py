@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from fieldlore.cli import answers, assertions, audit, confidence, demo, library, preview, records, running
+from fieldlore.cli import (
+    answers,
+    assertions,
+    audit,
+    cases,
+    confidence,
+    demo,
+    glossary,
+    library,
+    preview,
+    records,
+    running,
+)
 from fieldlore.connection import FieldloreError
 from fieldlore_infra.errors import StackError
 
@@ -16,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (demo, running, records, library, answers, confidence, assertions, audit, preview):
+for module in (demo, running, records, cases, library, glossary, answers, confidence, assertions, audit, preview):
     app.add_typer(module.app)
 
 

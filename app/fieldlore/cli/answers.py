@@ -34,7 +34,7 @@ def described(answer: Json) -> "RenderableType":
 
     cited = Table.grid(padding=(0, 1, 1, 0))
     for number, asset in enumerate(answer["assets"], 1):
-        title = plain(f"{asset['kind'].replace('_', ' ')} · {asset['topic']}", "cyan")
+        title = plain(f"fieldlore {asset['asset_id']} · {asset['kind'].replace('_', ' ')} · {asset['topic']}", "cyan")
         if asset["outdated"]:
             title.append(f" ({OUTDATED})", "yellow")
         cited.add_row(f"[{number}]", Group(title, plain(asset["statement"], "bold"), *_sources(asset)))

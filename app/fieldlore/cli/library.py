@@ -80,14 +80,18 @@ def revise(
     when: Annotated[list[str] | None, typer.Option(help="Replaces the conditions. Give '' for none.")] = None,
     unless: Annotated[list[str] | None, typer.Option(help="Replaces the exceptions. Give '' for none.")] = None,
     kind: Annotated[str | None, typer.Option(help=KINDS)] = None,
+    basis: Annotated[list[str] | None, typer.Option(help="Why it holds.")] = None,
+    correction: Annotated[list[str] | None, typer.Option(help="What to do instead.")] = None,
     reviewer: Reviewer = None,
     reason: str = "",
     as_json: AsJson = False,
 ) -> None:
     """Correct an asset. It keeps its evidence, and awaits approval again."""
     asset_id, version = _seen(asset)
-    changes = {"statement": statement, "when": _filled(when), "unless": _filled(unless), "kind": symbol(kind)}
-    _report([Client().revise(asset_id, version=version, reviewer=reviewer, reason=reason, **changes)], as_json)
+    changes = {"statement": statement, "when": filled(when), "unless": filled(unless), "kind": symbol(kind)}
+    parts = {role: filled(said) for role, said in (("reason", basis), ("alternative", correction)) if said}
+    revised = Client().revise(asset_id, version=version, reviewer=reviewer, reason=reason, parts=parts, **changes)
+    _report([revised], as_json)
 
 
 def _kinds(given: list[str] | None) -> list[str]:
@@ -98,7 +102,7 @@ def _marked(asset: Json) -> Json:
     return asset | {"statement": f"({OUTDATED}) {asset['statement']}"} if asset["outdated"] else asset
 
 
-def _filled(texts: list[str] | None) -> list[str] | None:
+def filled(texts: list[str] | None) -> list[str] | None:
     return [text for text in texts if text] if texts else None
 
 

@@ -24,7 +24,7 @@ COLOURS = {
     **dict.fromkeys(("queued", "candidate", "silent"), "yellow"),
 }
 OUTDATED = "its record no longer says this"
-UNBROKEN = ("record_id", "asset_id", "status", "kind", "gate")
+UNBROKEN = ("record_id", "asset_id", "case_id", "status", "kind", "gate")
 MOST_ROWS = 2000  # drawing a table takes about a millisecond a row
 
 

@@ -1,7 +1,9 @@
 """preview: what one stage would do. It runs the production code, with no server, and stores nothing."""
 
+import json
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +12,7 @@ import typer
 
 from fieldlore.cli.options import DateColumn, DateOrder, PractitionerColumn, TextColumns, symbol
 from fieldlore.cli.output import AsJson, lines, plain
-from fieldlore.connection import FieldloreError
+from fieldlore.connection import FieldloreError, Json
 from fieldlore.limits import FILE_BYTES, too_large
 
 app = typer.Typer()
@@ -51,3 +53,25 @@ def read(
         raise typer.BadParameter("--date-order is day-first or month-first") from None
     except reader.Unreadable as unreadable:
         raise FieldloreError(str(unreadable)) from None
+
+
+@preview.command()
+def extract(as_json: AsJson = True) -> None:
+    """For each line's `text`, print its assets, whether it is conditional, and its triggers."""
+    from fieldlore_workers.preview import Preview
+
+    stage = Preview()
+    lines(stage.extract(row["text"]) for row in _rows("text"))
+
+
+def _rows(*keys: str) -> Iterator[Json]:
+    """Standard input's JSON Lines, which must have text under these keys."""
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        if line.strip():
+            try:
+                row = json.loads(line)
+                for key in keys:
+                    row[key].encode()
+            except (ValueError, KeyError, TypeError, AttributeError):
+                raise FieldloreError(f"line {number} is not a JSON object with text in: {', '.join(keys)}") from None
+            yield row

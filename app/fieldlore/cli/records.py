@@ -56,11 +56,11 @@ def publish(
     if watch:
         _follow(client.watch(paths, **about), as_json)
     elif piped:
-        _report(client, [client.publish_content(sys.stdin.buffer, name, **about)], wait, as_json)
+        report(client, [client.publish_content(sys.stdin.buffer, name, **about)], wait, as_json)
     else:
         files = files_in(paths)
         sent = _with_progress("Sending", send_all(client.connection, files, about), len(files))
-        _report(client, list(sent), wait, as_json)
+        report(client, list(sent), wait, as_json)
 
 
 def _follow(ended: Iterable[Json], as_json: bool) -> None:
@@ -105,7 +105,7 @@ def retry(
 ) -> None:
     """Read failed records again."""
     client = Client()
-    _report(client, client.retry(record_ids), wait, as_json)
+    report(client, client.retry(record_ids), wait, as_json)
 
 
 @records.command()
@@ -116,7 +116,7 @@ def extract(
 ) -> None:
     """Extract records anew with the present extractor. Reviews are kept."""
     client = Client()
-    _report(client, client.extract_again(record_ids), wait, as_json)
+    report(client, client.extract_again(record_ids), wait, as_json)
 
 
 @records.command()
@@ -136,7 +136,7 @@ def usage(as_json: AsJson = False) -> None:
     )
 
 
-def _report(client: Client, sent: list[Json], wait: bool, as_json: bool) -> None:
+def report(client: Client, sent: list[Json], wait: bool, as_json: bool) -> None:
     ended = []
     for record in _with_progress("Distilling", client.settled(sent), len(sent)) if wait else sent:
         ended.append(record)

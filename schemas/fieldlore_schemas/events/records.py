@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal
 
+from fieldlore_schemas.cases import Case, Element
 from fieldlore_schemas.conditions import Conditions
 from fieldlore_schemas.envelope import Derived, Event, Instant, Name, Record, Sealed, Text, Texts
-from fieldlore_schemas.passages import Kind
+from fieldlore_schemas.passages import Kind, PartRole
 from fieldlore_schemas.reading import Reading
 
 Consent = Literal["unstated", "advice", "advice_and_training"]
@@ -40,6 +41,11 @@ class Span(Record):
     where: Text
 
 
+class WordingPart(Record):
+    role: PartRole
+    words: Text
+
+
 class Wording(Record):
     """The words of an asset, with their embedding."""
 
@@ -48,6 +54,7 @@ class Wording(Record):
     when: Texts
     unless: Texts
     conditions: Conditions
+    parts: list[WordingPart]
     embedder: str
     vector: Annotated[bytes, Sealed]  # little-endian float32
 
@@ -56,6 +63,7 @@ class Candidate(Record):
     candidate_id: Name
     fingerprint: Name  # equal for candidates that say the same words
     kind: Kind
+    case_id: Name
     practitioner: Name
     happened_at: Instant
     wording: Wording
@@ -83,6 +91,7 @@ class Usage(Record):
 class Extraction(Record):
     extractor: str
     candidates: list[Candidate]
+    cases: list[Case]
     refused: list[RefusedProposal]
     usage: Usage
 
@@ -141,3 +150,16 @@ class RecordSettled(Derived):
     version: int
     replaces: str | None
     assets: int
+
+
+class GapAnswered(LibraryFact):
+    """A practitioner's answer in an interview. It is published as the record `record_id`."""
+
+    gap_id: Name
+    case_id: Name
+    asset_id: str | None
+    element: Element
+    question: Text
+    answer: Text
+    practitioner: Name
+    record_id: Name

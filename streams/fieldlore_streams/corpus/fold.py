@@ -6,6 +6,7 @@ from typing import Any
 
 from fieldlore_schemas.codec import One, Run
 from fieldlore_schemas.envelope import Event, following
+from fieldlore_schemas.events.glossary import TermDefined
 from fieldlore_schemas.events.library import Asset, AssetChanged, ReviewDecided, Support
 from fieldlore_schemas.events.pipeline import Refused
 from fieldlore_schemas.events.records import (
@@ -20,6 +21,7 @@ from fieldlore_schemas.events.records import (
 from fieldlore_schemas.fold import Output
 from fieldlore_schemas.ledger import Ledger
 from fieldlore_streams.corpus.assets import asset_id_of, passed_over, proposed, reviewed, supported, without_record
+from fieldlore_streams.corpus.glossary import Glossary
 from fieldlore_streams.corpus.shelf import Shelf
 
 CHANGE = {"approve": "approved", "reject": "rejected", "revise": "revised", "retire": "retired"}
@@ -28,7 +30,7 @@ CHANGE = {"approve": "approved", "reject": "rejected", "revise": "revised", "ret
 class Library:
     def __init__(self, entries: Mapping[str, bytes]) -> None:
         self.assets = Ledger(Asset, entries)
-        self.shelf = Shelf(entries)
+        self.shelf, self.glossary = Shelf(entries), Glossary(entries)
         self.supported_by: dict[str, set[str]] = defaultdict(set)
         for asset in self.assets.values():
             self._index(asset)
@@ -36,7 +38,7 @@ class Library:
     def apply(self, fact: One | Run) -> list[Output]:
         match fact:
             case One(offset, PassageExtracted() as passage) if self.shelf.holds(passage.record_id) == passage.again:
-                return list(self._consolidate(offset, passage))
+                return [*self._consolidate(offset, passage), *self.glossary.align(offset, passage)]
             case One(offset, RecordExtracted() as record):
                 return list(self._complete(offset, record))
             case One(offset, RecordRepeated() as record):
@@ -45,10 +47,12 @@ class Library:
                 return [self._settle(offset, record, "failed")]
             case One(offset, ReviewDecided() as review):
                 return [self._review(offset, review)]
+            case One(offset, TermDefined() as entry):
+                return list(self.glossary.define(offset, entry))
         return []
 
     def take_changes(self) -> dict[str, bytes]:
-        return self.assets.take_changes() | self.shelf.take_changes()
+        return self.assets.take_changes() | self.shelf.take_changes() | self.glossary.terms.take_changes()
 
     def _consolidate(self, offset: int, passage: PassageExtracted) -> Iterator[AssetChanged]:
         if not passage.again:

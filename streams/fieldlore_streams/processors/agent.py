@@ -65,7 +65,7 @@ class Agent:
             with suppress(LogUnavailable, KafkaError):
                 ends = await self.log.ends(self.processor.source)
             await asyncio.sleep(SWEEP_SECONDS)
-            for (_, number), end in ends.items():
+            for (_source, number), end in ends.items():
                 await self._alone(self._catch_up(number, before.get(number), end))
 
     async def forget(self, *_: Any, **__: Any) -> None:
@@ -101,8 +101,8 @@ class Agent:
         ):
             return
         partition = self.partitions.get(number) or await self._resume(number)
-        if partition.position == stood_at and stood_at < end:
-            await partition.reach(min(end, stood_at + SWEPT_AT_ONCE))
+        if stood_at == partition.position < end:
+            await partition.reach(min(end, partition.position + SWEPT_AT_ONCE))
             if self.partitions.get(number) is partition:
                 self.unacked.setdefault(number, [])  # which makes a checkpoint due
 

@@ -5,10 +5,11 @@ from datetime import datetime
 
 import orjson
 
+from fieldlore_streams.corpus.structure import structure_of
 from fieldlore_streams.views.history import END_OF_TIME, History, Row
 
 EVERYONE = ""  # no agent has this name
-OF_A_CANDIDATE = ("record_id", "practitioner", "visible_to", "happened_at", "recorded_at")
+OF_A_CANDIDATE = ("record_id", "case_id", "practitioner", "visible_to", "happened_at", "recorded_at")
 
 
 def versions(
@@ -45,6 +46,10 @@ def _dressed(version: Row, wording: Row, candidates: dict[str, Row]) -> Row:
     return {
         **{name: version[name] for name in ("asset_id", "version", "field", "kind", "status", "outdated")},
         **{name: wording[name] for name in ("statement", "topic", "when", "unless")},
+        "parts": wording["parts"],
+        "structure": structure_of(
+            version["kind"], *(wording[name] for name in ("statement", "when", "unless", "parts"))
+        ),
         "conditions": orjson.loads(wording["conditions"]),
         "practitioners": sorted({support["practitioner"] for support in supports}),
         "evidence": [

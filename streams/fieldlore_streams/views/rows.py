@@ -10,27 +10,14 @@ import orjson
 import pyarrow as pa
 
 from fieldlore_infra.batches import Batch
-from fieldlore_schemas.claims import Assertion
 from fieldlore_schemas.codec import Decoded, One, Run
 from fieldlore_schemas.columns import Columns, as_dicts
-from fieldlore_schemas.envelope import Event, Record
-from fieldlore_schemas.events.assertions import AnswerParsed, ContradictionFound, ResultOverturned, ResultParsed
-from fieldlore_schemas.events.confidence import ConfidenceStepped, FieldDefined, ScoreGiven
-from fieldlore_schemas.events.interactions import QuestionAnswered
-from fieldlore_schemas.events.library import AssetChanged, ReviewDecided
-from fieldlore_schemas.events.pipeline import DeadLetter, Refused
-from fieldlore_schemas.events.records import (
-    PassageExtracted,
-    RecordFailed,
-    RecordPublished,
-    RecordRepeated,
-    RecordSettled,
-    Wording,
-)
+from fieldlore_schemas.envelope import Event
+from fieldlore_schemas.events.confidence import ConfidenceStepped, ScoreGiven
 from fieldlore_schemas.fold import Output
 from fieldlore_streams.confidence.steps import steps_of
-from fieldlore_streams.views.alerts import alert_of
 from fieldlore_streams.views.history import Row
+from fieldlore_streams.views.projections import projected
 
 ENVELOPE = tuple(Event.model_fields)
 NEVER = datetime.fromtimestamp(0, UTC)
@@ -63,7 +50,7 @@ class Rows:
         """Keep what queries need of each event."""
         for output in outputs:
             if not isinstance(output, Columns):
-                for table, row in _projected(output):
+                for table, row in projected(output):
                     self.plain[table].append(row)
             elif output.type is ConfidenceStepped:
                 self.columns["steps"].append(steps_of(output))
@@ -84,87 +71,3 @@ def _opened(decoded: Decoded) -> Iterator[tuple[int, str, Row, bytes]]:
                 yield int(at), columns.type.__name__, row, b"{}"
         case _:
             yield decoded.offset, "Undecodable", NO_ENVELOPE, b"{}"
-
-
-def _projected(event: Event) -> Iterator[tuple[str, Row]]:
-    if isinstance(event, RecordRepeated) or (isinstance(event, RecordPublished) and not event.again):
-        yield "sources", _pick(event, "source record_id consent visible_to recorded_at")
-    match event:
-        case RecordPublished():
-            yield "publications", event.model_dump(exclude={"cause"}) | {"reading": event.reading.model_dump_json()}
-        case PassageExtracted():
-            yield from _passage(event)
-        case RecordFailed():
-            yield (
-                "failures",
-                _pick(event, "record_id reason by_language_model recorded_at")
-                | {"publication": event.cause or event.id},
-            )
-        case RecordSettled():
-            yield "fates", _pick(event, "record_id publication fate version replaces assets source_offset")
-        case ReviewDecided():
-            yield "reviews", _pick(event, "id asset_id version verdict reviewer reason actor recorded_at")
-            if event.wording:
-                yield "wordings", _wording(event.id, event.wording)
-        case AssetChanged():
-            change = _pick(event, "change source_offset recorded_at") | {"cause": event.cause or ""}
-            yield "asset_versions", event.asset.model_dump() | change
-        case QuestionAnswered():
-            yield "interactions", event.model_dump(exclude={"cause", "happened_at"})
-        case FieldDefined():
-            yield (
-                "fields",
-                _pick(event, "version id") | {"name": event.terms.name, "terms": event.terms.model_dump_json()},
-            )
-        case AnswerParsed() | ResultParsed():
-            yield from (("assertions", row) for row in _assertions(event))
-        case ContradictionFound():
-            names = "id agent field kind severity verified answer number against against_number recorded_at"
-            yield "contradictions", _pick(event, names)
-        case ResultOverturned():
-            yield "overturned", _pick(event, "result number")
-        case _ if alert := alert_of(event):
-            yield "alerts", alert
-        case Refused():
-            yield "refusals", _pick(event, "source_offset reason recorded_at") | {"cause": event.cause or ""}
-        case DeadLetter():
-            yield "dead_letters", _pick(event, "topic partition offset reason message recorded_at")
-
-
-def _passage(passage: PassageExtracted) -> Iterator[tuple[str, Row]]:
-    extraction = passage.extraction
-    place = {"publication": passage.cause or "", "end": passage.start + len(passage.text)}
-    work = _pick(extraction, "extractor refused") | extraction.usage.model_dump()
-    yield "passages", _pick(passage, "record_id start text recorded_at") | place | work
-    origin = _pick(passage, "record_id visible_to recorded_at") | {
-        "extraction": passage.id,
-        "extractor": extraction.extractor,
-    }
-    for candidate in extraction.candidates:
-        yield "wordings", _wording(candidate.candidate_id, candidate.wording)
-        yield "candidates", _pick(candidate, "candidate_id practitioner happened_at evidence") | origin
-
-
-def _wording(wording_id: str, wording: Wording) -> Row:
-    return wording.model_dump() | {"wording_id": wording_id, "conditions": wording.conditions.model_dump_json()}
-
-
-def _assertions(parsed: AnswerParsed | ResultParsed) -> Iterator[Row]:
-    shared = {"event": parsed.id, "agent": None, "conversation": None} | _pick(
-        parsed, "agent conversation field recorded_at"
-    )
-    said: list[tuple[Assertion, str | None, int | None]] = [(each, None, None) for each in parsed.assertions]
-    if isinstance(parsed, AnswerParsed):
-        said += [(each.assertion, each.asset_id, each.version) for each in parsed.references]
-    for number, (assertion, asset_id, version) in enumerate(said):
-        own = {
-            "number": number,
-            "subject_id": assertion.claim.subject_id,
-            "asset_id": asset_id,
-            "asset_version": version,
-        }
-        yield shared | own | _pick(assertion, "type subject value conditions quote disproof")
-
-
-def _pick(record: Record, names: str) -> Row:
-    return record.model_dump(include=set(names.split()))

@@ -2,131 +2,88 @@
 
 from collections.abc import Iterator
 
-from fieldlore_schemas.passages import Kind, Passage, Proposal
+from fieldlore_schemas.passages import Kind, Proposal
 from fieldlore_workers.extract import cues
-from fieldlore_workers.extract.layout import Placed, closing_words, is_open, lay_out
+from fieldlore_workers.extract.layout import Placed, closing_words, is_open
+from fieldlore_workers.extract.page import Page
+from fieldlore_workers.extract.procedures import procedures, skill
+from fieldlore_workers.extract.proposals import joined, proposal, under
 from fieldlore_workers.extract.sentences import Sentence
 from fieldlore_workers.extract.thoughts import thoughts
 
-_STRONGEST_FIRST: tuple[Kind, ...] = ("negative_example", "corner_case", "constraint", "rule", "best_practice")
+_STRONGEST_FIRST: dict[str, Kind] = {
+    "negative_example": "negative_example",
+    "corner_case": "corner_case",
+    "constraint": "constraint",
+    "advice": "best_practice",
+}
+_COMPLETES = 0.2  # under a lead-in that advises, an item needs less likelihood of its own
 
 
-def extract(passage: Passage) -> list[Proposal]:
-    proposals: list[Proposal] = []
-    in_skills: set[int] = set()
-    for here in lay_out(passage):
-        if here.steps and here.steps[0] is here and _is_procedure(here):
-            proposals.append(_skill(here))
-            in_skills.update(step.block.start for step in here.steps)
-        # A ban holds even for someone who is not following the procedure that mentions it.
-        proposals += (p for p in _advice(here) if here.block.start not in in_skills or p.kind == "constraint")
-    return proposals
+def assemble(page: Page) -> list[Proposal]:
+    found = list(procedures(page))
+    in_skills = {sentence.source for each in found for step in each.steps for sentence in step}
+    advice = (each for here in page.blocks if here.block.role != "code" for each in _advice(page, here))
+    # A ban or a trap holds even for someone who is not following the procedure that mentions it.
+    apart = (
+        each for each in advice if each.kind not in ("rule", "best_practice") or each.evidence[-1] not in in_skills
+    )
+    return sorted([*(skill(page, each) for each in found), *apart], key=lambda each: each.evidence[-1].start)
 
 
-def _is_procedure(first: Placed) -> bool:
-    actions = sum(cues.is_step(step.sentences[0].words) for step in first.steps)
-    return actions >= max(2, len(first.steps) / 2) and not _warning_heading(first) and not _warning_lead_in(first)
-
-
-def _skill(first: Placed) -> Proposal:
-    steps = [[*step.sentences, *filter(None, [step.shown])] for step in first.steps]
-    opening = _join(first.lead_in) or "".join(f"{heading.rstrip(':.')}:" for heading in first.block.headings[-1:])
-    statement = "\n".join([opening, *(f"{number}. {_join(step)}" for number, step in enumerate(steps, 1))]).strip()
-    evidence = [*first.lead_in, *(sentence for step in steps for sentence in step)]
-    return _proposal("skill", statement, first, evidence, conditions_from=first.lead_in)
-
-
-def _advice(here: Placed) -> Iterator[Proposal]:
-    if here.block.role == "code":
-        return
+def _advice(page: Page, here: Placed) -> Iterator[Proposal]:
     # Split from its warning, the rest of an item could read as advice to do the thing.
-    is_warned = here.is_listed and (_warning_heading(here) or _warning_lead_in(here))
-    for position, thought in enumerate([here.sentences] if is_warned else thoughts(here.sentences)):
+    is_entry = here.warning and (here.is_listed or here.block.role in ("cell", "heading"))
+    for thought in [here.sentences] if is_entry else thoughts(page, here):
         runs_on = here.is_listed and not here.leads and thought[-1].words.endswith(",")
         if is_open(thought[-1]) and not here.shown and not runs_on:
             thought = thought[: -len(closing_words(thought))]  # a lead-in is proposed with each of its items
-        if thought and (proposal := _warned_against(here, thought) or _advised(here, thought, position)):
-            yield proposal
+        if thought and (found := _warned_against(page, here, thought) or _advised(page, here, thought)):
+            yield found
 
 
-def _warned_against(here: Placed, thought: list[Sentence]) -> Proposal | None:
+def _warned_against(page: Page, here: Placed, thought: list[Sentence]) -> Proposal | None:
     """Under "Don't", "Restart the primary" means its opposite, so the heading has to come along."""
-    heading, words = _warning_heading(here), _join(thought)
-    if not heading or cues.is_ban(thought[0].words) or cues.is_noise(thought[0].words):
+    heading, first = here.warning_heading, thought[0]
+    if not heading or cues.is_ban(first.words) or first.words.endswith(("?", "？")):
         return None
     is_direct = heading == here.block.headings[-1] and here.block.depth == 0
     is_entry = here.is_listed or here.block.role == "cell"
-    is_named = is_direct and (is_entry or (here.block.role == "heading" and cues.is_substantial(words)))
-    if not (is_named or ((is_direct or is_entry) and here.block.role != "heading" and cues.is_action(words))):
+    is_named = is_direct and (is_entry or (here.block.role == "heading" and cues.is_substantial(first.words)))
+    if not (is_named or ((is_direct or is_entry) and here.block.role != "heading" and cues.is_action(first.words))):
         return None
     said = [*here.lead_in, *thought]
     evidence = [*filter(None, [here.headings.get(heading)]), *said]
-    statement = f"{heading.rstrip(':：.')}: {_join(said)}"
-    return _proposal(cues.stance(heading) or "constraint", statement, here, evidence, conditions_from=said)
+    kind = cues.stance(heading) or "constraint"
+    return proposal(page, here, kind, under(heading, joined(said)), evidence, governing=said)
 
 
-def _advised(here: Placed, thought: list[Sentence], position: int) -> Proposal | None:
-    kind = _strongest(thought)
-    if here.block.role == "heading" or _is_conversation(thought):
-        return None
-    if position == 0 and here.lead_in and not cues.is_noise(_join(thought)):
-        introduced = _strongest(here.lead_in[-1:]) if is_open(here.lead_in[-1]) else None
-        kind = _warning_lead_in(here) or kind or introduced
-    said = [*here.lead_in, *filter(None, [here.antecedent if position == 0 else None]), *thought]
+def _advised(page: Page, here: Placed, thought: list[Sentence]) -> Proposal | None:
+    kind = _kind(page, here, thought)
+    said = [*here.lead_in, *thought]
     evidence = [*said, here.shown] if here.shown and is_open(thought[-1]) else said
-    if not kind or not cues.is_substantial(_join(evidence)):
+    if here.block.role == "heading" or not kind or not cues.is_substantial(joined(evidence)):
         return None
-    if kind == "best_practice" and any(cues.when(lead.words) for lead in here.lead_in):
-        kind = "rule"
-    advice = [*here.lead_in, *(sentence for sentence in thought if cues.label(sentence.words))]
-    statement, heading = _join(evidence), "".join(here.block.headings[-1:])
-    if here.is_listed and kind in ("rule", "best_practice") and cues.is_negative(heading):
-        # What such a heading makes of its items is unclear, so the reviewer must see it.
-        statement = f"{heading.rstrip(':：.')}: {statement}"
-        evidence = [*filter(None, [here.headings.get(heading)]), *evidence]
-    return _proposal(kind, statement, here, evidence, conditions_from=advice)
+    heading = _heading_needed(page, here, kind, said)
+    statement = under(heading, joined(evidence))
+    evidence = [*filter(None, [here.headings.get(heading)]), *evidence]
+    governing = [*here.lead_in, *(sentence for sentence in thought if page.kind(sentence))]
+    return proposal(page, here, kind, statement, evidence, governing=governing or said)
 
 
-def _is_conversation(thought: list[Sentence]) -> bool:
-    """Advice that leans on a remark about the speaker is about that remark, not about the work."""
-    return cues.is_chat(thought[0].words) and not any(cues.is_ban(sentence.words) for sentence in thought[1:])
+def _kind(page: Page, here: Placed, thought: list[Sentence]) -> Kind | None:
+    kinds = {page.kind(sentence) for sentence in thought}
+    if here.lead_in and thought[0] is here.sentences[0]:
+        if here.warning_lead_in:
+            return here.warning_lead_in
+        if is_open(here.lead_in[-1]) and 1 - page.of(thought[0]).kinds["none"] >= _COMPLETES:
+            kinds.add(page.kind(here.lead_in[-1]))
+    return next((kind for label, kind in _STRONGEST_FIRST.items() if label in kinds), None)
 
 
-def _strongest(thought: list[Sentence]) -> Kind | None:
-    kinds = {cues.label(sentence.words) for sentence in thought}
-    return next((kind for kind in _STRONGEST_FIRST if kind in kinds), None)
-
-
-def _warning_heading(here: Placed) -> str | None:
-    return next((heading for heading in reversed(here.block.headings) if cues.stance(heading)), None)
-
-
-def _warning_lead_in(here: Placed) -> Kind | None:
-    for lead in here.lead_in:
-        if kind := cues.stance(lead.words):
-            return kind
-        if cues.is_ban(lead.words) and (is_open(here.lead_in[-1]) or "following" in lead.words):
-            return "constraint"
-    return None
-
-
-def _join(sentences: list[Sentence]) -> str:
-    spaced = (sentence.words + ("" if sentence.words[-1] in "。！？：；" else " ") for sentence in sentences)
-    return "".join(spaced).strip()
-
-
-def _proposal(
-    kind: Kind, statement: str, here: Placed, evidence: list[Sentence], *, conditions_from: list[Sentence]
-) -> Proposal:
-    # An exception inside one step is not an exception to the whole skill.
-    excepting = conditions_from if kind == "skill" else evidence
-    return Proposal(
-        kind=kind,
-        statement=statement,
-        topic=" > ".join(here.block.headings),
-        when=tuple(dict.fromkeys(clause for sentence in conditions_from for clause in cues.when(sentence.words))),
-        unless=tuple(dict.fromkeys(clause for sentence in excepting for clause in cues.unless(sentence.words))),
-        evidence=tuple(sentence.source for sentence in evidence),
-        practitioner=here.block.practitioner,
-        happened_at=here.block.happened_at,
-    )
+def _heading_needed(page: Page, here: Placed, kind: Kind, said: list[Sentence]) -> str:
+    nearest = "".join(here.block.headings[-1:])
+    if here.is_listed and kind == "best_practice" and cues.is_negative(nearest):
+        return nearest  # what such a heading makes of its items is unclear, so the reviewer must see it
+    is_first = said[0] is here.sentences[0] and not here.before and nearest in here.headings
+    return here.subject or (nearest if is_first and page.of(said[0]).has("dependent") else "")

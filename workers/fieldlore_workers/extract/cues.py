@@ -1,4 +1,4 @@
-"""The labelling step: what kind of advice a sentence is, and its conditions, judged from cue words alone."""
+"""The few wordings that are not left to a model, because missing one turns advice into its opposite."""
 
 import re
 from functools import cache
@@ -12,18 +12,6 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 
 _CLAUSE = r"(?:^|[,;:] |\s[-–—] )(?:(?:and|but|so|also|please|just|then) )?"
-_NOISE = _cue(
-    r"\bcookies\b.{0,80}\b(?:accept|consent|experience)|\b(?:accept|uses?) (?:all )?cookies|all rights reserved|©"
-    r"|privacy policy|terms of (?:use|service)|\b(?:un)?subscribe\b|\bnewsletter|\bclick here"
-    r"|\bthanks? (?:you|for)|\bthis (?:page|guide|documentation|site|slide|course|section|episode|e-?mail)\b"
-    r"|intended recipient"
-    r"|\b(?:you know,|(?:I mean|I think|I guess|I feel|yeah|let me|let us know|let's|never mind|unintelligible)\b)"
-    r"|, like,|\b(?:it|you|we|they|was|is|just|and|to|can) (?:sort|kind) of\b|^maybe\b| -- .{0,200} -- "
-    r"|\bdon't (?:worry|get me wrong|know)|\btake care\b(?! (?:to|not|when))|\bfor more (?:info|detail)"
-    r"|^(?:see|read (?:more|the rest|up)|check out"
-    r"|look,|wait,|talk (?:soon|to you)|keep in touch|say h|tell (?:me|us)\b)|\.\.\.|版权所有|谢谢"
-)
-_FIRST_PERSON = _cue(r"\bI(?:'\w+)?\b(?! (?:always|never|recommend|learned|learnt)\b|/)")
 _BAN = _cue(
     rf"{_CLAUSE}(?:never|do not|don't|avoid|refrain from|under no circumstances)\b"
     r"(?! (?:seem|appear|have|need|want|hesitate|forget|be afraid)\b)"
@@ -33,42 +21,11 @@ _BAN = _cue(
     r"|(?:try|careful|sure|important) not to|(?:no one|nobody) (?:may|should))"
     r"|不得|禁止|严禁|切勿|请勿|不要|不准|不应"
 )
-_DUTY = _cue(r"\b(?:must(?! have been)|shall|(?:is|are) (?:mandatory|required (?:to|before)))\b|必须|务必")
-_MISHAP = _cue(
-    r"\b(?:(?:was|is) a (?:\w+ )?mistake|(?:common|our|my) mistake|made the mistake|the hard way|backfired"
-    r"|went wrong when|(?:we|I) (?:once|mistakenly|accidentally)"
-    r"|should(?: not|n't)? have (?:\w+ed|been|done|taken|run)"
-    r"|made (?:it|things|the \w+) worse|is an anti-?pattern)\b|教训|误操作|错误的?做法|曾经.{0,40}导致"
-)
-_UNUSUAL = _cue(
-    r"\b(?:in (?:the |some |very )?(?:rare|unusual|exceptional|unlikely|extreme) \w+|on rare occasions"
-    r"|(?:edge|corner|special) case|(?:usual|normal|standard) \w+ (?:\w+ )?(?:does not|doesn't) (?:apply|work|hold))"
-    r"|特殊情[况形]|极少数|罕见|例外情[况形]"
-)
-_ADVICE = _cue(
-    rf"{_CLAUSE}(?:make sure|be sure to|(?:do not|don't) (?:hesitate|forget|be afraid))"
-    r"|\b(?:should(?! (?:it|any|you|they|the)\b)|ought to|(?<!if )(?<!when )you(?:'ll| will)? need to"
-    r"|(?:we|I) (?:\w+ly )?(?:recommend|always(?! \w+ed\b))|is recommended|want to make sure"
-    r"|it(?:'s| is) (?:\w+ )?(?:best|better|important|essential|critical|vital|a good idea) (?:to|that)"
-    r"|best practice|is better than|works (?:best|well)|we(?:'ve| have)? found that)\b"
-    r"|应当|应该|建议|最好|确保|(?:^|，)(?:应|请(?!求)|先)"
-)
 _OPENING = _cue(
     r"^\W*(?:[\w' -]{1,30}: )?(?:(?:please|always|first|then|next|finally|also|instead|so|now|just|only|otherwise),? )*"
 )
 _NOUN_FOLLOWS = _cue(r"[,.]|: |\s(?:to:|(?:is|are|was|were|has|have|does|of|can|will|may|would|means|\w{3,}ed by)\b)")
 _FRONTED = _cue(r"(?:if|when|whenever|once|before|after|while|during|until|unless|in|on|for|to|as|at|below|above)\b")
-_CLAUSE_END = (
-    r"(?:[^,;:()]|(?<=\d)[,:](?=\d)){1,300}?"
-    r"(?=[,;:](?!\d)| ?[()]|[.!?](?:\s|$)|$| (?:then|unless|except|because)\b| [-–—] )"
-)
-_WHEN = _cue(
-    rf"(?<!even )(?<!except )(?<!check )(?<!see )(?<!ask )(?<!as )"
-    r"\b(?:(?:only )?(?:if|when|whenever|while|until|before|after|during|as soon as)"
-    rf"|^(?:once|below|above|in (?:the )?rare)) {_CLAUSE_END}"
-    r"|(?:如果|若(?!干)|一旦|(?<![应适正不相])当(?![事地年月日]))[^，。；]{2,60}"
-    r"|(?<![^，。；：])[^，。；：]{2,60}[的时](?=，)"
-)
 # An exception runs to the end of its sentence unless it comes first: a comma may only be joining its parts.
 _UNLESS = _cue(
     r"(?:^|(?<=[.!?] ))unless ([^,;]+)(?=,)"
@@ -88,32 +45,12 @@ _MISHAP_HEADING = _cue(
     r"|常见错误|反面案例|错误做法"
 )
 _NEGATIVE = _cue(r"\b(?:never|not|no|avoid\w*|\w+n'ts?|donts?|forbidden|prohibited|banned|wrong|bad)\b|禁|不")
+_WORKING_HEADING = _cue(
+    r"(?:diagnos\w+|mitigations?|remediation|resolution|troubleshooting|investigation|triage|workaround|fix|solution"
+    r"|procedure|steps|what to do|how to (?:fix|resolve|investigate)(?: it)?"
+    r"|排查(?:步骤)?|处理(?:步骤|方法)|操作步骤|解决[方办]法)\W*"
+)
 _HAN = re.compile(r"[一-鿿]")
-_HAN_STEP = re.compile(r"首先|先|再|然后|最后|将|把|检查|确认|打开|关闭|停止|启动|重启|通知|记录|执行|切换|备份|提交")
-
-
-def label(words: str) -> Kind | None:
-    if is_noise(words) or is_chat(words):
-        return None
-    if _MISHAP.search(words):
-        return "negative_example"
-    if _UNUSUAL.search(words):
-        return "corner_case"
-    if is_ban(words) or _DUTY.search(words):
-        return "constraint"
-    if _ADVICE.search(words) or is_action(words):
-        return "rule" if when(words) or unless(words) else "best_practice"
-    return None
-
-
-def is_chat(words: str) -> bool:
-    return bool(_FIRST_PERSON.search(words) and not _MISHAP.search(words))
-
-
-def is_noise(words: str) -> bool:
-    """Questions, lines of example dialogue, small talk and boilerplate."""
-    is_speech = words.startswith(('"', "“")) and words.endswith(('"', "”"))
-    return is_speech or words.rstrip('"”)').endswith(("?", "？")) or bool(_NOISE.search(words))
 
 
 def is_ban(words: str) -> bool:
@@ -124,10 +61,6 @@ def is_action(words: str) -> bool:
     """Whether the sentence tells the reader to do something, at once or after an opening condition."""
     clauses = re.split(r", | then ", words)[:4] if _FRONTED.match(words) else [words]
     return any(map(_is_imperative, clauses))
-
-
-def is_step(words: str) -> bool:
-    return is_action(words) or bool(_HAN_STEP.match(words))
 
 
 def is_substantial(words: str) -> bool:
@@ -141,13 +74,13 @@ def stance(heading: str) -> Kind | None:
     return "negative_example" if _MISHAP_HEADING.fullmatch(heading) else None
 
 
+def is_working(heading: str) -> bool:
+    """Whether it is a runbook's "Diagnosis" or the like, which says nothing without the title above it."""
+    return bool(_WORKING_HEADING.fullmatch(heading))
+
+
 def is_negative(heading: str) -> bool:
     return bool(_NEGATIVE.search(heading))
-
-
-def when(words: str) -> list[str]:
-    """Conditions, with their opening word, since "before" and "after" differ."""
-    return [found.group() for found in _WHEN.finditer(_UNLESS.sub(";", words))]
 
 
 def unless(words: str) -> list[str]:

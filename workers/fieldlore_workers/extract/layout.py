@@ -1,14 +1,15 @@
 """What a block's place on the page says about it: its lead-in, its heading, the list that it is in."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 
-from fieldlore_schemas.passages import Block, Passage
+from fieldlore_schemas.passages import Block, Kind, Passage
 from fieldlore_workers.extract import cues
-from fieldlore_workers.extract.sentences import Sentence, sentences
-from fieldlore_workers.extract.thoughts import points_back, qualifies, thoughts
+from fieldlore_workers.extract.sentences import Sentence, qualifies, sentences
 
+_ENUMERATED = re.compile(r"[(（](?:[一二三四五六七八九十]{1,3}|[a-z]|[ivx]{2,4}|\d{1,2})[)）]|(?:[a-z]|\d{1,2})\) ")
 _OPEN_ENDS = (":", "：", ",")
 
 
@@ -20,12 +21,39 @@ class Placed:
     headings: dict[str, Sentence] = field(default_factory=dict)  # those above it that lie in this passage
     steps: list["Placed"] = field(default_factory=list)  # the ordered list that it is in
     leads: bool = False  # whether other blocks are nested in it
-    antecedent: Sentence | None = None  # the end of the block before, where its first words point there
+    before: list[Sentence] = field(default_factory=list)  # the block before, which its first words may point to
     shown: Sentence | None = None  # the command or words that its closing colon points to
 
     @property
     def is_listed(self) -> bool:
         return self.block.role in ("item", "step")
+
+    @property
+    def context(self) -> str:
+        """The words that it stands directly under."""
+        return self.lead_in[-1].words if self.lead_in else "".join(self.block.headings[-1:])
+
+    @property
+    def subject(self) -> str:
+        """In a runbook's working sections, the title above them."""
+        return next((above for above, heading in pairwise(self.block.headings) if cues.is_working(heading)), "")
+
+    @property
+    def warning(self) -> bool:
+        return bool(self.warning_heading or self.warning_lead_in)
+
+    @property
+    def warning_heading(self) -> str | None:
+        return next((heading for heading in reversed(self.block.headings) if cues.stance(heading)), None)
+
+    @property
+    def warning_lead_in(self) -> Kind | None:
+        for lead in self.lead_in:
+            if kind := cues.stance(lead.words):
+                return kind
+            if cues.is_ban(lead.words) and (is_open(self.lead_in[-1]) or "following" in lead.words):
+                return "constraint"
+        return None
 
 
 def is_open(sentence: Sentence) -> bool:
@@ -34,7 +62,7 @@ def is_open(sentence: Sentence) -> bool:
 
 def closing_words(said: list[Sentence]) -> list[Sentence]:
     """The last sentence, with whatever it is an exception to."""
-    return list(thoughts(said))[-1] if qualifies(said[-1]) else said[-1:]
+    return said[max((at for at, sentence in enumerate(said) if not qualifies(sentence)), default=0) :]
 
 
 def lay_out(passage: Passage) -> list[Placed]:
@@ -49,6 +77,8 @@ def _lay_out(passage: Passage, blocks: Iterable[Block]) -> list[Placed]:
     headings: dict[str, Sentence] = {}
     path: list[Placed] = []  # the latest block at each depth
     for block in blocks:
+        if block.role == "paragraph" and _ENUMERATED.match(passage.text, block.start - passage.start):
+            block = replace(block, role="item")  # as statutes and contracts write a list
         here = Placed(block, sentences(passage, block))
         if not here.sentences or (page and _joins(page[-1], here)):
             continue
@@ -56,8 +86,8 @@ def _lay_out(passage: Passage, blocks: Iterable[Block]) -> list[Placed]:
         if block.role == "heading":
             headings[here.sentences[0].words] = here.sentences[0]
         _link(here, path)
-        if page and page[-1].block.role != "heading" and not here.lead_in and points_back(here.sentences[0]):
-            here.antecedent = page[-1].sentences[-1]
+        if page and page[-1].block.role not in ("heading", "code") and page[-1].block.headings == block.headings:
+            here.before = page[-1].sentences
         path[block.depth :] = [here]
         page.append(here)
     return page

@@ -1,49 +1,37 @@
-"""Groups sentences that cannot be understood apart."""
+"""Groups a block's sentences into thoughts: a piece of advice, with what it leans on and what explains it."""
 
-import re
 from collections.abc import Iterator
 
-from fieldlore_workers.extract.sentences import Sentence
+from fieldlore_workers.extract.layout import Placed, closing_words
+from fieldlore_workers.extract.page import Page
+from fieldlore_workers.extract.sentences import Sentence, qualifies
 
 _LONGEST = 4
-_QUALIFIES = re.compile(
-    r"\W*(?:unless|except|(?:the )?(?:only |one )?exception|only (?:if|when)|但|除非)", re.IGNORECASE
-)
-_POINTS_BACK = re.compile(r"(?:This|That|These|Those|They|Otherwise|Instead|If (?:so|not))\b|否则")
-_REFERS_BACK = re.compile(
-    r"\W*(?:(?:this|that|these|those|they|their|such|he|she|then|otherwise|instead|however|but|so|and|or|again)\b"
-    r"|it\b(?!(?:['’]s| is| can be) (?:\w+ ){1,3}(?:to|that)\b)|if (?:so|not|it|they|this|that)\b"
-    r"|(?:in|at) (?:this|that|these|those|such)\b|(?:[\w'’]+ ){1,3}(?:it|them|this|these|those)\b(?<!if it)"
-    r"|否则|因此|这|该|其(?!他)|此)"
-    r"|.*\b(?:do(?:ing)? (?:so|this|that)|instead(?! of))\b",
-    re.IGNORECASE,
-)
+_FURTHEST_BACK = 2
 
 
-def qualifies(sentence: Sentence) -> bool:
-    """Whether the sentence is an exception to the one before."""
-    return bool(_QUALIFIES.match(sentence.words))
+def thoughts(page: Page, here: Placed) -> Iterator[list[Sentence]]:
+    said, start = here.sentences, 0
+    while start < len(said):
+        end = start + 1
+        while end < len(said) and qualifies(said[end]):
+            end += 1
+        if any(map(page.kind, said[start:end])) or (start == 0 and here.lead_in):
+            while end < len(said) and (qualifies(said[end]) or (end - start < _LONGEST and _goes_on(page, said[end]))):
+                end += 1
+            yield [*_leant_on(page, here, start), *said[start:end]]
+        start = end
 
 
-def points_back(sentence: Sentence) -> bool:
-    """Whether the sentence needs an earlier one even when it opens a block."""
-    return bool(_POINTS_BACK.match(sentence.words))
+def _goes_on(page: Page, sentence: Sentence) -> bool:
+    labels = page.of(sentence)
+    return labels.has("adds") or (labels.has("dependent") and bool(page.kind(sentence)))
 
 
-def refers_back(sentence: Sentence) -> bool:
-    return bool(_REFERS_BACK.match(sentence.words))
-
-
-def thoughts(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
-    thought: list[Sentence] = []
-    for sentence in sentences:
-        if thought and not qualifies(sentence):
-            if not refers_back(sentence):
-                yield thought
-                thought = []
-            elif len(thought) >= _LONGEST:
-                yield thought
-                thought = thought[-1:]
-        thought.append(sentence)
-    if thought:
-        yield thought
+def _leant_on(page: Page, here: Placed, start: int) -> list[Sentence]:
+    earlier = [*(() if here.lead_in else here.before), *here.sentences[:start]]
+    found = [here.sentences[start]]
+    while earlier and len(found) <= _FURTHEST_BACK and page.of(found[0]).has("dependent"):
+        found[:0] = (closing := closing_words(earlier))
+        del earlier[-len(closing) :]
+    return found[:-1]

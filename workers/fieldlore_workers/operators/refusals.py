@@ -8,12 +8,13 @@ from typing import Literal
 
 from fieldlore_schemas.passages import Passage, Proposal, Quotation
 from fieldlore_workers.extract import cues
-from fieldlore_workers.extract.thoughts import qualifies
+from fieldlore_workers.extract.sentences import qualifies
 from fieldlore_workers.operators.changes import changes, is_excerpt
+from fieldlore_workers.operators.echoes import is_echo
 from fieldlore_workers.operators.marks import Gist, Mark, gist
 from fieldlore_workers.operators.surroundings import Surroundings, surroundings
 
-_STEP_NUMBER = re.compile(r"^\d{1,3}\. ", re.MULTILINE)
+_STEP_NUMBER = re.compile(r"^(?:\d{1,3}\.|   -) ", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？\n])")
 _LONGEST = 20_000
 _SUPPORTED = 0.6  # the share of a sentence's content words that its evidence must hold
@@ -35,10 +36,14 @@ def refusal_of(proposal: Proposal, passage: Passage) -> Refusal | None:
         return Refusal("claim_extraction", "A quotation is not an exact span of the record.")
     if len(proposal.statement) > _LONGEST:
         return Refusal("claim_extraction", "The statement is too long to be one piece of advice.")
+    if any(is_echo(quotation, passage) for quotation in proposal.evidence):
+        return Refusal("claim_extraction", "The record only repeats what fieldlore said.")
     around = surroundings(proposal.evidence, passage)
     statement = _STEP_NUMBER.sub("", proposal.statement)
     whole = " ".join(sentence.words for sentence in around.sentences)
-    if _letters(statement) == _letters(whole) and not around.ban:  # the source's own words
+    own_words = (_letters(_banned(heading, whole)) for heading in ("", *around.headings))
+    quoted_heading = _letters(statement.replace(":", "", 1)) == _letters(whole)
+    if (quoted_heading or _letters(statement) in own_words) and not around.ban:
         said = used = cited = gist(statement)
     else:
         said, parts = gist(statement), [gist(part) for part in _SENTENCE_END.split(statement)]

@@ -6,8 +6,7 @@ from itertools import takewhile
 
 from fieldlore_schemas.passages import Block, Passage, Quotation
 from fieldlore_workers.extract import cues
-from fieldlore_workers.extract.sentences import Sentence, sentences
-from fieldlore_workers.extract.thoughts import qualifies
+from fieldlore_workers.extract.sentences import Sentence, qualifies, sentences
 from fieldlore_workers.read.markup import plain
 
 _REACH = 2_000

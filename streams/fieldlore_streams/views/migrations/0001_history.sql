@@ -57,11 +57,11 @@ ENGINE = ReplacingMergeTree ORDER BY (record_id, publication, start) SETTINGS fs
 
 CREATE TABLE IF NOT EXISTS wordings (
     wording_id String, statement String, topic String, `when` Array(String), `unless` Array(String),
-    conditions String, embedder LowCardinality(String), vector String CODEC(NONE)
+    conditions String, parts Array(Tuple(role String, words String)), embedder LowCardinality(String), vector String CODEC(NONE)
 ) ENGINE = ReplacingMergeTree ORDER BY wording_id SETTINGS fsync_after_insert = 1, index_granularity = 128;
 
 CREATE TABLE IF NOT EXISTS candidates (
-    candidate_id String, record_id String, extraction String, extractor LowCardinality(String), practitioner String,
+    candidate_id String, record_id String, case_id String, extraction String, extractor LowCardinality(String), practitioner String,
     happened_at DateTime64(6, 'UTC'), recorded_at DateTime64(6, 'UTC'),
     visible_to Array(String), evidence Array(Tuple(start Int64, `end` Int64, quote String, `where` String))
 ) ENGINE = ReplacingMergeTree ORDER BY candidate_id SETTINGS fsync_after_insert = 1, index_granularity = 512;

@@ -1,6 +1,6 @@
 """Downloads Whisper as its makers publish it, and lays its weights out once for CTranslate2, as 8-bit integers.
 
-CTranslate2's own converter needs PyTorch and Transformers, which take gigabytes and rule out our tokenizers.
+CTranslate2's own converter needs PyTorch and Transformers, which take gigabytes.
 """
 
 import json

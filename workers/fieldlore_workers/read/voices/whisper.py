@@ -22,7 +22,7 @@ _THREADS = 2
 class Whisper:
     def __init__(self) -> None:
         self._model = models.Whisper(str(fetch_model()), compute_type="int8", intra_threads=_THREADS)
-        self._tokenizer = Tokenizer.from_file(str(published("tokenizer.json"))).compile()
+        self._tokenizer = Tokenizer.from_file(str(published("tokenizer.json")))
         self._bands = np.array(settings("preprocessor_config.json")["mel_filters"], np.float32)
         self._first_time: int = settings("generation_config.json")["no_timestamps_token_id"] + 1
         self._simplified = OpenCC("t2s")

@@ -1,0 +1,119 @@
+"""What queries need of each event, as rows of their tables."""
+
+from collections.abc import Iterator
+
+from fieldlore_schemas.claims import Assertion
+from fieldlore_schemas.envelope import Event, Record
+from fieldlore_schemas.events.assertions import AnswerParsed, ContradictionFound, ResultOverturned, ResultParsed
+from fieldlore_schemas.events.confidence import FieldDefined
+from fieldlore_schemas.events.glossary import TermAligned, TermDefined
+from fieldlore_schemas.events.interactions import QuestionAnswered
+from fieldlore_schemas.events.library import AssetChanged, ReviewDecided
+from fieldlore_schemas.events.pipeline import DeadLetter, Refused
+from fieldlore_schemas.events.records import (
+    GapAnswered,
+    PassageExtracted,
+    RecordFailed,
+    RecordPublished,
+    RecordRepeated,
+    RecordSettled,
+    Wording,
+)
+from fieldlore_streams.views.alerts import alert_of
+from fieldlore_streams.views.history import Row
+
+
+def projected(event: Event) -> Iterator[tuple[str, Row]]:
+    if isinstance(event, RecordRepeated) or (isinstance(event, RecordPublished) and not event.again):
+        yield "sources", _pick(event, "source record_id consent visible_to recorded_at")
+    match event:
+        case RecordPublished():
+            yield "publications", event.model_dump(exclude={"cause"}) | {"reading": event.reading.model_dump_json()}
+        case PassageExtracted():
+            yield from _passage(event)
+        case RecordFailed():
+            yield (
+                "failures",
+                _pick(event, "record_id reason by_language_model recorded_at")
+                | {"publication": event.cause or event.id},
+            )
+        case RecordSettled():
+            yield "fates", _pick(event, "record_id publication fate version replaces assets source_offset")
+        case ReviewDecided():
+            yield "reviews", _pick(event, "id asset_id version verdict reviewer reason actor recorded_at")
+            if event.wording:
+                yield "wordings", _wording(event.id, event.wording)
+        case AssetChanged():
+            change = _pick(event, "change source_offset recorded_at") | {"cause": event.cause or ""}
+            yield "asset_versions", event.asset.model_dump() | change
+        case TermDefined():
+            yield "term_definitions", _pick(event, "field id term aliases unit meaning retired reviewer")
+        case TermAligned():
+            yield "term_versions", event.term.model_dump() | _pick(event, "left_open record_id start end recorded_at")
+        case GapAnswered():
+            names = "gap_id case_id asset_id element question answer practitioner record_id recorded_at"
+            yield "gap_answers", _pick(event, names)
+        case QuestionAnswered():
+            yield "interactions", event.model_dump(exclude={"cause", "happened_at"})
+        case FieldDefined():
+            yield (
+                "fields",
+                _pick(event, "version id") | {"name": event.terms.name, "terms": event.terms.model_dump_json()},
+            )
+        case AnswerParsed() | ResultParsed():
+            yield from (("assertions", row) for row in _assertions(event))
+        case ContradictionFound():
+            names = "id agent field kind severity verified answer number against against_number recorded_at"
+            yield "contradictions", _pick(event, names)
+        case ResultOverturned():
+            yield "overturned", _pick(event, "result number")
+        case _ if alert := alert_of(event):
+            yield "alerts", alert
+        case Refused():
+            yield "refusals", _pick(event, "source_offset reason recorded_at") | {"cause": event.cause or ""}
+        case DeadLetter():
+            yield "dead_letters", _pick(event, "topic partition offset reason message recorded_at")
+
+
+def _passage(passage: PassageExtracted) -> Iterator[tuple[str, Row]]:
+    extraction = passage.extraction
+    place = {"publication": passage.cause or "", "end": passage.start + len(passage.text)}
+    work = _pick(extraction, "extractor refused") | extraction.usage.model_dump()
+    yield "passages", _pick(passage, "record_id start text recorded_at") | place | work
+    origin = _pick(passage, "record_id visible_to recorded_at") | {
+        "extraction": passage.id,
+        "extractor": extraction.extractor,
+    }
+    for candidate in extraction.candidates:
+        yield "wordings", _wording(candidate.candidate_id, candidate.wording)
+        yield "candidates", _pick(candidate, "candidate_id case_id practitioner happened_at evidence") | origin
+    for case in extraction.cases:
+        whose = _pick(passage, "field record_id") | _pick(case, "case_id title practitioner")
+        for remark in case.remarks:
+            quote = passage.text[remark.start - passage.start : remark.end - passage.start]
+            yield "remarks", whose | remark.model_dump() | {"publication": passage.cause or "", "quote": quote}
+
+
+def _wording(wording_id: str, wording: Wording) -> Row:
+    return wording.model_dump() | {"wording_id": wording_id, "conditions": wording.conditions.model_dump_json()}
+
+
+def _assertions(parsed: AnswerParsed | ResultParsed) -> Iterator[Row]:
+    shared = {"event": parsed.id, "agent": None, "conversation": None} | _pick(
+        parsed, "agent conversation field recorded_at"
+    )
+    said: list[tuple[Assertion, str | None, int | None]] = [(each, None, None) for each in parsed.assertions]
+    if isinstance(parsed, AnswerParsed):
+        said += [(each.assertion, each.asset_id, each.version) for each in parsed.references]
+    for number, (assertion, asset_id, version) in enumerate(said):
+        own = {
+            "number": number,
+            "subject_id": assertion.claim.subject_id,
+            "asset_id": asset_id,
+            "asset_version": version,
+        }
+        yield shared | own | _pick(assertion, "type subject value conditions quote disproof")
+
+
+def _pick(record: Record, names: str) -> Row:
+    return record.model_dump(include=set(names.split()))

@@ -1,0 +1,1 @@
+SELECT * FROM term_definitions WHERE field = {field:String}

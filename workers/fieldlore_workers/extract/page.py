@@ -1,0 +1,47 @@
+"""A passage, laid out and labelled. Proposals, cases and terms are all read from this."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from fieldlore_schemas.passages import Passage, Proposal
+from fieldlore_workers.extract.labeller import BLANK, Labeller, Labels
+from fieldlore_workers.extract.layout import Placed, lay_out
+from fieldlore_workers.extract.sentences import Sentence
+
+ADVICE = 0.35  # the least probability that a sentence is of some kind. It is low, since what it gives is vetted
+
+
+@dataclass(frozen=True)
+class Page:
+    blocks: list[Placed]
+    labels: dict[int, Labels]  # by the sentence's start
+
+    def of(self, sentence: Sentence) -> Labels:
+        return self.labels.get(sentence.source.start, BLANK)
+
+    def kind(self, sentence: Sentence) -> str | None:
+        labels = self.of(sentence)
+        return labels.likeliest if 1 - labels.kinds["none"] >= ADVICE else None
+
+    def is_action(self, sentence: Sentence) -> bool:
+        return self.of(sentence).has("step") or bool(self.kind(sentence) and self.of(sentence).has("action/planned"))
+
+    def cited(self, proposal: Proposal) -> list[Sentence]:
+        return [self._places[each.start][0] for each in proposal.evidence if each.start in self._places]
+
+    def holding(self, sentence: Sentence) -> Placed:
+        return self._places[sentence.source.start][1]
+
+    def is_warned(self, sentence: Sentence) -> bool:
+        return self.holding(sentence).warning
+
+    @cached_property
+    def _places(self) -> dict[int, tuple[Sentence, Placed]]:
+        return {sentence.source.start: (sentence, here) for here in self.blocks for sentence in here.sentences}
+
+
+def page_of(passage: Passage, labeller: Labeller) -> Page:
+    blocks = lay_out(passage)
+    said = [(sentence, here.context) for here in blocks if here.block.role != "code" for sentence in here.sentences]
+    labels = labeller.label([(sentence.words, context) for sentence, context in said])
+    return Page(blocks, {sentence.source.start: each for (sentence, _), each in zip(said, labels, strict=True)})

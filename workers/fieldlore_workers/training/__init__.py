@@ -1,0 +1,1 @@
+"""Training, under torch. Nothing on the live path imports this."""
