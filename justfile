@@ -30,9 +30,9 @@ lint:
 bench *NAME:
     python -m tests.benchmarks "$@"
 
-# Train the default extractor's adapter and heads from the public sets in DATA
-train-extractor DATA:
-    python workers/recipes/extractor.py "$1"
+# Remake a shipped adapter, extractor or comparer, from the public sets in DATA
+train NAME DATA:
+    python -m "workers.recipes.$1" "$2"
 
 # Store sample bytes for new schema versions
 schemas:

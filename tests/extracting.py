@@ -6,7 +6,7 @@ from fieldlore_workers.extract.labeller import Labeller
 from fieldlore_workers.extract.page import page_of
 from fieldlore_workers.extract.vetting import proposals_on
 
-labeller = cache(lambda: Labeller(threads=2))
+labeller = cache(Labeller)
 
 
 def extract(passage):

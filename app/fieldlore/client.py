@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, Self, Unpack
+from typing import IO, Any, Self, TypedDict, Unpack
 from urllib.parse import quote
 
 from fieldlore import publishing
 from fieldlore.connection import Connection, FieldloreError, Json, chunks_of, lines_of
+from fieldlore.folders import write_skills
 from fieldlore.listening import listen
 from fieldlore.publishing import About, Paths
 
@@ -21,6 +22,16 @@ Names = str | Sequence[str] | None
 Seen = str | Iterable[str] | Mapping[str, int | None]  # asset ids, or the version seen of each
 
 SCORES_TO_A_REQUEST = 20_000
+
+
+class Which(TypedDict, total=False):
+    """Narrows a list of assets."""
+
+    kind: Names
+    field: Names
+    practitioner: str | None
+    record_id: str | None
+    match: str | None
 
 
 class Client:
@@ -111,9 +122,7 @@ class Client:
 
     def answer_interview(self, /, answers: Mapping[str, str], **whose: str | None) -> list[Json]:
         """Publish the answer to each `gap_id`. Returns the new records."""
-        return self._many(
-            "POST", "/interview", {"answers": answers} | {name: each for name, each in whose.items() if each}
-        )
+        return self._many("POST", "/interview", {"answers": answers} | _given(whose))
 
     def glossary(
         self, *, field: str = "general", search: str = "", open: bool = False, limit: int = 1000
@@ -125,39 +134,96 @@ class Client:
         return self._one("PUT", "/glossary", {"term": term, "reviewer": reviewer or getpass.getuser(), **entry})
 
     def assets(
-        self, *, kind: Names = None, status: Names = None, field: Names = None, as_of: When = None
+        self, /, *, status: Names = None, as_of: When = None, release: str | None = None, **which: Unpack[Which]
     ) -> list[Json]:
-        return self._many("GET", "/assets", kind=kind, status=status, field=field, as_of=as_of)
+        return self._many("GET", "/assets", status=status, as_of=as_of, release=release, **which)
 
-    def review_list(self, *, kind: Names = None, field: Names = None) -> list[Json]:
-        return self._many("GET", "/reviews/queue", kind=kind, field=field)
+    def asset(self, asset_id: str) -> Json:
+        """With its `versions`, the `judgments` of it, and the `results` of answers that used it."""
+        return self._one("GET", f"/assets/{_part(asset_id)}")
+
+    def review_list(self, /, *, limit: int | None = None, **which: Unpack[Which]) -> list[Json]:
+        return self._many("GET", "/reviews/queue", limit=limit, **which)
 
     def review(
         self,
+        /,
         verdict: str,
         assets: Seen = (),
         *,
         all: bool = False,
-        kind: Names = None,
-        field: Names = None,
         reviewer: str | None = None,
         reason: str = "",
+        **which: Unpack[Which],
     ) -> list[Json]:
-        """`approve`, `reject` or `retire` some assets, or `all` candidates. Each result says whether it `applied`."""
+        """`approve`, `reject`, `retire`, `resolve`, `keep_both` or `merge`. Each result says whether it `applied`."""
         seen = assets if isinstance(assets, Mapping) else dict.fromkeys(_listed(assets))
-        which = {"assets": seen, "all": all, "kind": _listed(kind), "field": _listed(field)}
+        filters = _given(which) | {"kind": _listed(which.get("kind")), "field": _listed(which.get("field"))}
         by = {"reviewer": reviewer or getpass.getuser(), "reason": reason}
-        return self._many("POST", "/reviews", {"verdict": verdict, **which, **by})
+        return self._many("POST", "/reviews", {"verdict": verdict, "assets": seen, "all": all, **filters, **by})
 
     def revise(self, /, asset_id: str, *, reviewer: str | None = None, **changes: Any) -> Json:
         """Change `statement`, `when`, `unless`, `kind` or `parts`. Also takes the `version` seen, and a `reason`."""
         body = {"reviewer": reviewer or getpass.getuser(), **changes}
         return self._one("POST", f"/assets/{_part(asset_id)}/revisions", body)
 
-    def ask(self, question: str, *, facts: Names = None, agent: str | None = None, field: str | None = None) -> Json:
-        return self._one(
-            "POST", "/ask", {"question": question, "facts": _listed(facts), "agent": agent, "field": field}
+    def split(self, /, asset_id: str, into: Names = None, *, reviewer: str | None = None, **more: Any) -> Json:
+        """Split it `into` statements, or undo its merges. Also takes the `version` seen, and a `reason`."""
+        body = {"into": _listed(into), "reviewer": reviewer or getpass.getuser(), **more}
+        return self._one("POST", f"/assets/{_part(asset_id)}/splits", body)
+
+    def policies(self) -> list[Json]:
+        return self._many("GET", "/reviews/policies")
+
+    def set_policy(self, /, field: str, **policy: int | bool | None) -> Json:
+        """Takes `reviewers`, `authors_may_review` and `approve_from`. What is left out has its default."""
+        return self._one("PUT", f"/reviews/policies/{_part(field)}", policy)
+
+    def releases(self) -> list[Json]:
+        return self._many("GET", "/releases")
+
+    def tag_release(self, name: str, *, field: Names = None) -> Json:
+        return self._one("POST", "/releases", {"name": name, "field": _listed(field)})
+
+    def diff_releases(self, name: str, to: str | None = None) -> list[Json]:
+        return self._many("GET", f"/releases/{_part(name)}/diff", to=to)
+
+    def pin(self, agent: str, release: str | None) -> Json:
+        return self._one("PUT", "/pins", {"agent": agent, "release": release})
+
+    def skills(self, *, field: Names = None, agent: str | None = None, release: str | None = None) -> list[Json]:
+        return self._many("GET", "/skills", field=field, agent=agent, release=release)
+
+    def skill(self, name: str, *, agent: str | None = None, release: str | None = None) -> Json:
+        return self._one("GET", f"/skills/{_part(name)}", agent=agent, release=release)
+
+    def export_skills(
+        self, folder: PathName, *, field: Names = None, agent: str | None = None, release: str | None = None
+    ) -> list[Json]:
+        return write_skills(
+            Path(folder), self._many("GET", "/skill-folders", field=field, agent=agent, release=release)
         )
+
+    def export(
+        self, /, format: str = "jsonl", *, status: Names = None, release: str | None = None, **which: Unpack[Which]
+    ) -> bytes:
+        """The assets as `md`, `jsonl` or `csv`."""
+        with self.connection.stream(
+            "GET", "/export", {"format": format, "status": status, "release": release, **which}
+        ) as response:
+            return response.read()
+
+    def ask(
+        self,
+        question: str,
+        *,
+        facts: Names = None,
+        agent: str | None = None,
+        field: str | None = None,
+        release: str | None = None,
+    ) -> Json:
+        body = {"question": question, "facts": _listed(facts), "agent": agent, "field": field, "release": release}
+        return self._one("POST", "/ask", body)
 
     def score(self, scores: Mapping[str, Any] | Iterable[Mapping[str, Any]], *, wait: bool = False) -> Json:
         """Send one score or many, in batches. A bad one is listed in `refusals`, and the others go in."""
@@ -254,6 +320,10 @@ class Client:
 
 def _listed(names: str | Iterable[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
+
+
+def _given(values: Mapping[str, object]) -> Json:
+    return {name: value for name, value in values.items() if value}
 
 
 def _part(name: str) -> str:

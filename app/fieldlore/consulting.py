@@ -1,7 +1,7 @@
 """Finding the active assets that bear on a question, and setting them out in the practitioners' own words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from fieldlore_infra.vectors import Hit, VectorStore
@@ -25,6 +25,7 @@ WARNING_BONUS = 0.12  # the embedder barely tells "do" from "don't"
 class Found:
     assets: list[Row]
     reason: str
+    reached: list[str]
 
     @property
     def constraints(self) -> list[Row]:
@@ -32,17 +33,27 @@ class Found:
 
 
 def consult(
-    embedder: Embedder, vectors: VectorStore, question: str, facts: Sequence[str], field: str | None, agent: str | None
+    embedder: Embedder,
+    vectors: VectorStore,
+    question: str,
+    facts: Sequence[str],
+    field: str | None,
+    agent: str | None,
+    withheld: Callable[[list[str]], set[str]],
 ) -> Found:
     vector = embedder.embed([" ".join([question, *facts])])[0]
     scope = scope_of(field, agent)
-    hits = vectors.search(vector, where=scope | {"status": ["active"]}, limit=SHORTLIST)
+    hits = vectors.search(vector, where=scope | {"use": ["in_use"]}, limit=SHORTLIST)
+    waiting = vectors.search(vector, where=scope | {"use": ["waiting"]}, limit=MOST)
+    reached = [hit.id for hit in waiting if hit.score >= RELEVANT]
+    hits = [hit for hit in hits if hit.id not in hidden] if (hidden := withheld([hit.id for hit in hits])) else hits
     if chosen := _choose(hits, bool(ASKS_FOR_WARNINGS.search(question))):
-        return Found([_brief(as_seen_by(asset, agent)) for asset in chosen], "approved assets bear on the question")
-    waiting = vectors.search(vector, where=scope | {"status": ["candidate", "disputed"]}, limit=1)
-    if waiting and waiting[0].score >= RELEVANT:
-        return Found([], "no approved asset covers the question, but some that may are awaiting review")
-    return Found([], "no approved asset covers the question")
+        return Found(
+            [_brief(as_seen_by(asset, agent)) for asset in chosen], "approved assets bear on the question", reached
+        )
+    if reached:
+        return Found([], "no approved asset covers the question, but some that may are awaiting review", reached)
+    return Found([], "no approved asset covers the question", [])
 
 
 def _brief(asset: Row) -> Row:

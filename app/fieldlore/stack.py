@@ -86,7 +86,13 @@ def _broker(home: Home, settings: "Settings", ports: Ports, progress: Progress) 
 def _python_children(settings: "Settings", kafka: str, port: int) -> Iterator[Child]:
     from fieldlore_infra.ray_cluster import LOCAL_ONLY
 
-    environment = {"FIELDLORE_KAFKA": kafka, "FIELDLORE_PORT": str(port), "PYTHONUNBUFFERED": "1"}
+    environment = {
+        "FIELDLORE_KAFKA": kafka,
+        "FIELDLORE_PORT": str(port),
+        "FIELDLORE_URL": _url(settings.host, port),
+        "PYTHONUNBUFFERED": "1",
+    }
+    environment |= {"FIELDLORE_TOKEN": ""}  # one meant for another machine; the children read this home's
     if settings.run_faust:
         yield Child("faust", _python("fieldlore_streams.processors"), environment)
     if settings.run_ray:
@@ -102,7 +108,7 @@ def _python(module: str) -> list[str]:
 
 
 def _fetch_models(progress: Progress) -> None:
-    progress("Checking the models (500 MB, fetched once)")
+    progress("Checking the models (800 MB, fetched once)")
     try:
         # In a process of its own, since the supervisor would keep the memory for good.
         subprocess.run(_python("fieldlore_workers.fetch"), check=True, stderr=subprocess.PIPE, text=True)

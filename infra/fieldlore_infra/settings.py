@@ -47,6 +47,8 @@ class Settings(BaseSettings):
     replication: int = Field(1, ge=1)
     registry_url: str | None = None
 
+    url: str | None = None  # of the API, for a worker or client on another machine
+    token: SecretStr | None = None
     run_faust: bool = True
     run_ray: bool = True
     ray_address: str | None = None

@@ -24,7 +24,14 @@ from fieldlore_schemas.events.confidence import (
 )
 from fieldlore_schemas.events.glossary import TermAligned, TermDefined
 from fieldlore_schemas.events.interactions import QuestionAnswered
-from fieldlore_schemas.events.library import AssetChanged, ReviewDecided
+from fieldlore_schemas.events.library import (
+    AnswerScored,
+    AssetChanged,
+    AssetsCompared,
+    ComparisonsMoved,
+    PolicySet,
+    ReviewDecided,
+)
 from fieldlore_schemas.events.pipeline import DeadLetter, Folded, RefoldRequested, Refused
 from fieldlore_schemas.events.records import (
     GapAnswered,
@@ -35,6 +42,7 @@ from fieldlore_schemas.events.records import (
     RecordRepeated,
     RecordSettled,
 )
+from fieldlore_schemas.events.releases import ReleasePinned, ReleaseTagged
 from fieldlore_schemas.submissions import RecordSubmitted, ScoreSubmitted
 
 
@@ -61,6 +69,9 @@ LIBRARY = Topic(
         RecordRepeated,
         RecordFailed,
         ReviewDecided,
+        PolicySet,
+        AssetsCompared,
+        AnswerScored,
         TermDefined,
         GapAnswered,
         RefoldRequested,
@@ -73,8 +84,9 @@ WORDS = Topic("words", "fact", (WordsSubmitted,))
 SUBJECTS = Topic("subjects", "fact", (SubjectNamed,))
 ALERTS = Topic("alerts", "fact", (FellSilent,))
 INTERACTIONS = Topic("interactions", "fact", (QuestionAnswered,))
+RELEASES = Topic("releases", "fact", (ReleaseTagged, ReleasePinned))
 DEAD_LETTERS = Topic("dead-letters", "fact", (DeadLetter,))
-ASSETS = Topic("assets", "derived", (AssetChanged, RecordSettled, TermAligned, Refused, Folded))
+ASSETS = Topic("assets", "derived", (AssetChanged, ComparisonsMoved, RecordSettled, TermAligned, Refused, Folded))
 CONFIDENCE = Topic(
     "confidence",
     "derived",
@@ -86,7 +98,7 @@ RECORD_INTAKE = Topic("record-intake", "intake", submission=RecordSubmitted)
 SCORE_INTAKE = Topic("score-intake", "intake", submission=ScoreSubmitted)
 
 INTAKE = (RECORD_INTAKE, SCORE_INTAKE)
-FACTS = (RECORDS, LIBRARY, SCORES, WORDS, SUBJECTS, ALERTS, INTERACTIONS, DEAD_LETTERS)
+FACTS = (RECORDS, LIBRARY, SCORES, WORDS, SUBJECTS, ALERTS, INTERACTIONS, RELEASES, DEAD_LETTERS)
 SOURCE_OF = {ASSETS: LIBRARY, CONFIDENCE: SCORES}
 PERMANENT = (*FACTS, *SOURCE_OF)
 TOPICS = (*PERMANENT, *INTAKE, LIBRARY_STATE, CONFIDENCE_STATE)

@@ -19,6 +19,7 @@ def wording(statement):
         parts=[],
         embedder="test",
         vector=b"",
+        plain_vector=b"",
     )
 
 
@@ -78,7 +79,7 @@ def test_a_revision_takes_the_reviewers_words_and_awaits_approval_again():
     story = library(*record("r1", CHECK_DISK))
     story.when(review(*assets(story), "approve"))
     revision = review(*assets(story), "revise", wording=wording("Check the data disk first."))
-    (revised,) = story.when(revision)
+    revised, _ = story.when(revision)
     assert (revised.asset.status, revised.asset.wording_id) == ("candidate", revision.id)
 
 
@@ -90,7 +91,7 @@ def test_a_rejected_asset_stays_rejected_when_someone_else_says_it():
 
 def test_the_same_record_published_twice_at_once_is_done_once():
     (passage, end), (passage_again, end_again) = record("r1", CHECK_DISK), record("r1", CHECK_DISK)
-    proposed, first, second = library(passage, passage_again, end, end_again).events
+    proposed, _, first, second = library(passage, passage_again, end, end_again).events
     assert (proposed.change, first.fate, second.fate) == ("proposed", "done", "duplicate")
 
 

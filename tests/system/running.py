@@ -69,11 +69,11 @@ class Running:
         return self.json("status", check=False)[0]["healthy"]
 
 
-def eventually(look, seconds=90):
+def eventually(look, seconds=90, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (found := look()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause)
     return found
 
 

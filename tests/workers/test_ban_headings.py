@@ -23,4 +23,6 @@ def test_an_item_under_a_forbidding_heading_is_a_ban(tmp_path, heading):
 
 @pytest.mark.parametrize("heading", ["Bad ideas", "No-go list", "Not on my watch"])
 def test_an_item_never_loses_a_heading_that_may_turn_it_round(tmp_path, heading):
-    assert proposed(tmp_path, heading).statement == f"{heading}: Delete the WAL directory"
+    (file := tmp_path / "ops.md").write_text(f"# Ops\n\n## {heading}\n\n- Restart the primary before each backup.\n")
+    (passage,) = read(file, file.name)
+    assert [each.statement for each in extract(passage)] == [f"{heading}: Restart the primary before each backup."]

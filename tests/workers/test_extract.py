@@ -23,7 +23,7 @@ from tests.extracting import extract
         ("Skipping the purge was a mistake.", "negative_example", (), ()),
         ("On rare occasions the gauge sticks.", "corner_case", (), ()),
         ("不得在高峰期重启数据库，除非主库已经宕机。", "constraint", (), ("主库已经宕机",)),
-        ("如果磁盘已满，应当先检查复制槽。", "rule", ("如果磁盘已满",), ()),
+        ("如果磁盘已满，建议先检查复制槽。", "rule", ("如果磁盘已满",), ()),
     ],
 )
 def test_advice_keeps_its_words_conditions_and_exceptions(advice_in, sentence, kind, when, unless):
@@ -39,7 +39,7 @@ def test_a_statement_sheds_markup_and_its_quotation_keeps_it(advice_in):
 
 
 def test_a_sentence_brings_along_the_one_that_it_refers_to(advice_in):
-    [found] = advice_in("The valve is blue. The old primary keeps its disk. You must wipe it.")
+    [found] = advice_in("It is late.\n\n# Disks\n\nThe old primary keeps its disk. You must wipe it.")
     assert [part.quote for part in found.evidence] == ["The old primary keeps its disk.", "You must wipe it."]
 
 
@@ -89,7 +89,7 @@ def test_a_dont_column_bans_its_cells(advice_in):
 def test_an_ordered_list_of_actions_is_one_skill(advice_in):
     [skill] = advice_in("# Pumps\nIf the pump stalls:\n\n1. Close the valve.\n1. Run:\n   ```\n   purge\n   ```\n")
     assert (skill.kind, skill.topic, skill.when) == ("skill", "Pumps", ("If the pump stalls",))
-    assert skill.statement == "If the pump stalls:\n1. Close the valve.\n2. Run: purge"
+    assert skill.statement == "If the pump stalls:\n1. Close the valve.\n2. Run:\n    purge"
 
 
 @pytest.mark.parametrize(
@@ -102,6 +102,7 @@ def test_an_ordered_list_of_actions_is_one_skill(advice_in):
         "<!--\nNever vent the tank.\n\nNever vent the tank.\n-->",
         "The tank is red. <!-- A draft. Never vent the tank. --> The pump is blue.",
         "~~Never vent the tank.~~",
+        "Do not reply to this email. Never miss a post: subscribe now. You must be joking!",
     ],
 )
 def test_small_talk_boilerplate_code_and_comments_give_nothing(advice_in, text):

@@ -12,6 +12,7 @@ from fieldlore_workers.reader import Reader
 
 
 async def serve(home: Home, settings: Settings, reader: type[Reader], extractor: type[Extractor]) -> None:
+    from fieldlore_workers.consolidating import Consolidating
     from fieldlore_workers.dispatch import Dispatch
     from fieldlore_workers.distillery import Distillery  # imports Ray, which must be configured first
     from fieldlore_workers.hearing import Hearing
@@ -19,7 +20,11 @@ async def serve(home: Home, settings: Settings, reader: type[Reader], extractor:
     log = await Log.connect(settings)
     distillery = Distillery(log, Blobs.of(home, settings), reader, extractor)
     await distillery.started()
-    await asyncio.gather(Hearing(log).run(), Dispatch(log, distillery.distil).run(lambda: home.mark_ready("ray")))
+    await asyncio.gather(
+        Hearing(log).run(),
+        Consolidating(home, log, distillery.extractors).run(),
+        Dispatch(log, distillery.distil).run(lambda: home.mark_ready("ray")),
+    )
 
 
 def main(reader: type[Reader] = Reader, extractor: type[Extractor] = Extractor) -> None:

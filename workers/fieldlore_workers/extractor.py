@@ -1,9 +1,10 @@
-"""The Ray actor that turns a passage into candidates and cases."""
+"""The Ray actor that turns a passage into candidates and cases, and compares assets."""
 
 import unicodedata
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from fieldlore_schemas.comparison import Neighbourhood
 from fieldlore_schemas.envelope import derive_id
 from fieldlore_schemas.events.records import (
     Candidate,
@@ -15,6 +16,7 @@ from fieldlore_schemas.events.records import (
     Wording,
 )
 from fieldlore_schemas.passages import Passage, Proposal
+from fieldlore_workers.compare.judge import Judge
 from fieldlore_workers.embed import Embedder
 from fieldlore_workers.encoders import has_gpu
 from fieldlore_workers.extract.cases import case_id_of, cases_in
@@ -38,6 +40,7 @@ class Extractor:
     def __init__(self, endpoint: "Endpoint | None") -> None:
         device = "cuda" if has_gpu() else None
         self.embedder, self.labeller, self.model = Embedder(1, device), Labeller(1, device), None
+        self.judge = Judge()
         if endpoint:
             from fieldlore_workers.language_model import ModelExtractor
 
@@ -56,6 +59,10 @@ class Extractor:
             refused=[_refused(proposal, refusal) for proposal, refusal in judged if refusal],
             usage=usage,
         )
+
+    def compare(self, due: list[Neighbourhood]) -> dict[str, Any]:
+        """In this actor, since a process of its own would cost more memory than the judge does."""
+        return self.judge.compare(due)
 
     def _propose(self, page: Page, passage: Passage) -> tuple[str, list[Proposal], Usage]:
         if not self.model:

@@ -1,15 +1,20 @@
-"""The default extractor on a piece of text, with nothing stored."""
+"""The default extractor and the judge on pieces of text, with nothing stored."""
 
 import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from fieldlore_schemas.comparison import Advice
 from fieldlore_schemas.passages import Passage, Proposal
+from fieldlore_workers.compare.judge import Judge
+from fieldlore_workers.embed import Embedder
 from fieldlore_workers.extract.labeller import Labeller
 from fieldlore_workers.extract.page import Page, page_of
+from fieldlore_workers.extract.proposals import conditions, exceptions, joined
 from fieldlore_workers.extract.sentences import Sentence, located
 from fieldlore_workers.extract.vetting import proposals_on
 from fieldlore_workers.extractor import refusal_on
@@ -18,12 +23,31 @@ from fieldlore_workers.read import Unreadable, read
 
 Json = dict[str, Any]
 
+THREADS = min(os.cpu_count() or 1, 4)
 CONDITIONS = ("trigger", "prerequisite", "exception", "stop")
 
 
 class Preview:
     def __init__(self) -> None:
-        self.labeller = Labeller(threads=min(os.cpu_count() or 1, 4))
+        self.labeller = Labeller(THREADS)
+
+    @cached_property
+    def _judging(self) -> tuple[Embedder, Judge]:
+        return Embedder(THREADS), Judge(THREADS)
+
+    def compare(self, one: str, other: str) -> Json:
+        embedder, judge = self._judging
+        ours, theirs = embedder.embed([one, other])
+        relation, reason = judge.relate(self._advice(one), self._advice(other), float(ours @ theirs))
+        return {"relation": relation, "reason": reason}
+
+    def _advice(self, text: str) -> Advice:
+        """The text as one statement, with the conditions that extraction would give it."""
+        pages = (page_of(passage, self.labeller) for passage in _passages(text))
+        said = [(page, sentence) for page in pages for here in page.blocks for sentence in here.sentences]
+        statement = joined([sentence for _, sentence in said])
+        when, unless = ([clause for each in said for clause in find(*each)] for find in (conditions, exceptions))
+        return Advice(statement=statement, when=when, unless=unless, conditions=conditions_of(statement, when, unless))
 
     def extract(self, text: str) -> Json:
         """The text is read as Markdown, as standard input is by `publish`."""

@@ -1,4 +1,4 @@
-"""Makes the default extractor's adapter and heads: `infra/just train-extractor DATA`.
+"""Makes the default extractor's adapter and heads: `infra/just train extractor DATA`.
 
 DATA holds the public sets, as `records/` and `labelled/`. The files in `labels/` are model-labelled. Those about public
 text hold only its place, a checksum and offsets.

@@ -13,6 +13,7 @@ import uvloop
 from fieldlore.api.app import create_app
 from fieldlore.api.confidence import seed_fields
 from fieldlore.api.intake import take_in
+from fieldlore.api.results import keep_forwarding
 from fieldlore.api.system import System
 from fieldlore.monitoring.silence import watch_for_silence
 from fieldlore.monitoring.webhooks import Webhooks
@@ -67,6 +68,7 @@ async def _start_background_work(system: System) -> None:
         await webhooks.enrol()
         spawn(webhooks.run())
     spawn(watch_for_silence(system))
+    spawn(keep_forwarding(system))
 
 
 async def _announce(home: Home, server: uvicorn.Server) -> None:

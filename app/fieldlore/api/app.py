@@ -14,21 +14,44 @@ from fieldlore.api import (
     audit,
     cases,
     confidence,
+    consolidation,
     events,
     glossary,
     health,
     library,
     otlp,
+    queue,
     records,
     registry,
+    releases,
+    reviews,
     scores,
+    skills,
 )
 from fieldlore.api.access import Access
 from fieldlore.api.system import System
 from fieldlore.api.uploads import Bounded
 from fieldlore_infra.kafka_client import LogUnavailable
 
-OPERATIONS = (health, records, library, cases, glossary, answers, scores, otlp, assertions, confidence, events, audit)
+OPERATIONS = (
+    health,
+    records,
+    library,
+    queue,
+    reviews,
+    consolidation,
+    releases,
+    skills,
+    cases,
+    glossary,
+    answers,
+    scores,
+    otlp,
+    assertions,
+    confidence,
+    events,
+    audit,
+)
 
 
 def create_app(system: System) -> FastAPI:

@@ -81,12 +81,12 @@ async def _submit(system: System, actor: str, given: Result, wait: bool, **more:
 
 
 def _nearest_assets(system: System, answer: Answer) -> list[AssetWords]:
-    where = scope_of(system.field(answer.field), answer.agent) | {"status": ["active"]}
+    where = scope_of(system.field(answer.field), answer.agent) | {"use": ["in_use"]}
     said = [
         *filter(None, SENTENCE_END.split(answer.text)),
         *(f"{each.subject}: {each.value}" for each in answer.assertions),
     ]
-    search = system.views.store.vectors.search
+    search = system.views.store.index.asked.search
     hits = (
         hit
         for vector in system.embedder.embed(list(dict.fromkeys(said))[:MOST_SENTENCES])

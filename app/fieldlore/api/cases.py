@@ -77,11 +77,11 @@ def _gaps(system: System, whose: Whose) -> list[Gap]:
     history, fields = system.history, [system.field(whose.field)] if whose.field else []
     found = [
         version
-        for version in assets.versions(history, fields=fields, statuses=["candidate", "active", "disputed"])
-        if not version["outdated"] and any(_is_wanted(support, whose) for support in version["supports"])
+        for version in assets.versions(history, fields=fields, statuses=assets.LIVE)
+        if not version["outdated"] and assets.is_supported(version, whose.practitioner, whose.record_id)
     ]
     answers = history.rows("gap_answers", case_id="")
-    uses = {row["asset_id"]: row["uses"] for row in history.rows("uses")}
+    uses = {row["asset_id"]: row["questions"] for row in history.rows("reached")}
     ranked = gaps(assets.dressed(history, found), listed(system, whose), uses, {each["gap_id"] for each in answers})
     interviews = {each["record_id"] for each in answers}  # or each answer would raise a new "why?"
     return [gap for gap in ranked if _is_wanted(vars(gap), whose) and gap.record_id not in interviews]

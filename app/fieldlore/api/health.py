@@ -30,6 +30,7 @@ async def status(system: Sys) -> Row:
             for each in await asyncio.to_thread(store.history.rows, "model_trouble")
         )
     lags = {"reading": await asyncio.to_thread(count_queued, store.history)}
+    lags["comparing"] = (await asyncio.to_thread(store.history.rows, "comparison_count"))[0]["count"]
     try:
         for place, end in (await asyncio.wait_for(system.log.ends(*FACTS), KAFKA_SECONDS)).items():
             lags[place[0].name] = lags.get(place[0].name, 0) + max(0, end - store.applied(place))

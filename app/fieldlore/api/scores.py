@@ -10,6 +10,7 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import ValidationError
 
 from fieldlore.api import shapes
+from fieldlore.api.results import forward
 from fieldlore.api.system import Actor, Body, Sys, System
 from fieldlore.api.uploads import FILE_BODY, received
 from fieldlore.scores.door import Door, Numbered
@@ -82,4 +83,5 @@ async def admit(system: System, actor: str, rows: Iterable[Numbered], wait: bool
         positions |= await system.log.send(chunk)
     if wait:
         await system.views.reach(positions)
+        await forward(system)
     return door.receipt()

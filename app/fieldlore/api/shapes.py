@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from fieldlore_schemas.conditions import Conditions
 from fieldlore_schemas.events.confidence import Gate, StepKind
 from fieldlore_schemas.events.interactions import Decision
-from fieldlore_schemas.events.library import Status
+from fieldlore_schemas.events.library import Link, Status
 from fieldlore_schemas.events.records import Consent
 from fieldlore_schemas.passages import Kind
 
@@ -61,6 +61,20 @@ class Asset(TypedDict):
     structure: dict[str, list[str]]
     practitioners: list[str]
     evidence: list[Evidence]
+    links: list[Link]
+    successors: list[str]
+    endorsers: list[str]
+    failed_in: list[str]
+
+
+class Listed(Asset):
+    scored: int
+    pass_rate: float | None
+
+
+class Awaiting(Listed):
+    awaits: str
+    questions: int
 
 
 class Reviewed(TypedDict):
@@ -69,6 +83,7 @@ class Reviewed(TypedDict):
     reason: str
     version: int | None
     status: Status | None
+    awaits: str
 
 
 class Answer(TypedDict):

@@ -1,5 +1,7 @@
 """What the operations work with."""
 
+import asyncio
+import dataclasses
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated
@@ -11,7 +13,7 @@ from fieldlore_infra.blobs import Blobs
 from fieldlore_infra.home import Home
 from fieldlore_infra.log import Log
 from fieldlore_streams.confidence.fields import spelled, unknown_field
-from fieldlore_streams.views.history import History
+from fieldlore_streams.views.history import History, Row
 from fieldlore_streams.views.live import LiveViews
 from fieldlore_workers.embed import Embedder
 
@@ -23,6 +25,7 @@ class System:
     views: LiveViews
     blobs: Blobs
     embedder: Embedder
+    forwarding: asyncio.Lock = dataclasses.field(default_factory=asyncio.Lock)
 
     @property
     def history(self) -> History:
@@ -34,6 +37,15 @@ class System:
         if spelled(name) not in known:
             raise HTTPException(422, unknown_field(name, list(known)))
         return spelled(name)
+
+    def release_for(self, agent: str | None, named: str | None) -> Row | None:
+        name = named or self.views.store.pins.get(agent or "")
+        return self.release(name) if name else None
+
+    def release(self, name: str) -> Row:
+        if name not in self.views.store.releases:
+            raise HTTPException(404, f"no release is called {name}: see `fieldlore releases`")
+        return self.views.store.releases[name]
 
 
 class Body(BaseModel):

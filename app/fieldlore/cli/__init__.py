@@ -16,7 +16,10 @@ from fieldlore.cli import (
     library,
     preview,
     records,
+    releases,
+    review,
     running,
+    skills,
 )
 from fieldlore.connection import FieldloreError
 from fieldlore_infra.errors import StackError
@@ -28,7 +31,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (demo, running, records, cases, library, glossary, answers, confidence, assertions, audit, preview):
+for module in (
+    demo,
+    running,
+    records,
+    cases,
+    library,
+    review,
+    releases,
+    skills,
+    glossary,
+    answers,
+    confidence,
+    assertions,
+    audit,
+    preview,
+):
     app.add_typer(module.app)
 
 

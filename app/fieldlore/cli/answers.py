@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fieldlore.cli.options import Release
 from fieldlore.cli.output import OUTDATED, AsJson, plain, show_one
 from fieldlore.client import Client
 from fieldlore.connection import Json
@@ -22,10 +23,11 @@ def ask(
     facts: Annotated[list[str] | None, typer.Option("--fact", help="Something true of your situation.")] = None,
     agent: Annotated[str | None, typer.Option(help="The agent that asks.")] = None,
     field: Annotated[str | None, typer.Option(help="By default, every field.")] = None,
+    release: Release = None,
     as_json: AsJson = False,
 ) -> None:
     """Find the approved experience that bears on a question, or abstain."""
-    show_one(Client().ask(question, facts=facts, agent=agent, field=field), as_json, described)
+    show_one(Client().ask(question, facts=facts, agent=agent, field=field, release=release), as_json, described)
 
 
 def described(answer: Json) -> "RenderableType":
@@ -37,12 +39,12 @@ def described(answer: Json) -> "RenderableType":
         title = plain(f"fieldlore {asset['asset_id']} · {asset['kind'].replace('_', ' ')} · {asset['topic']}", "cyan")
         if asset["outdated"]:
             title.append(f" ({OUTDATED})", "yellow")
-        cited.add_row(f"[{number}]", Group(title, plain(asset["statement"], "bold"), *_sources(asset)))
+        cited.add_row(f"[{number}]", Group(title, plain(asset["statement"], "bold"), *sources(asset)))
     footer = plain(f"\nfieldlore audit trace {answer['interaction_id']}", "dim")
     return Group(cited if answer["assets"] else plain(answer["text"], "yellow"), footer)
 
 
-def _sources(asset: Json) -> list["RenderableType"]:
+def sources(asset: Json) -> list["RenderableType"]:
     quoted = [
         plain(
             f"“{' '.join(each['quote'].split())}” ({each['practitioner']}, {each['record_id']}, {each['where']})", "dim"

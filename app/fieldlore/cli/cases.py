@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fieldlore.cli.options import RecordId
 from fieldlore.cli.output import AsJson, Wait, console, note, plain, show, show_one
 from fieldlore.cli.records import report
 from fieldlore.client import Client
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from rich.tree import Tree
 
 app = typer.Typer()
-
-RecordId = Annotated[str | None, typer.Option("--record", help="Only this record's.")]
 
 
 @app.command()

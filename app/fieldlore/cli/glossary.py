@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from fieldlore.cli.library import Reviewer, filled
+from fieldlore.cli.options import Reviewer, filled
 from fieldlore.cli.output import AsJson, Limit, show
 from fieldlore.client import Client
 

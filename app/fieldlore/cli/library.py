@@ -1,124 +1,101 @@
-"""assets and review."""
+"""assets."""
 
-from typing import Annotated
+from difflib import SequenceMatcher
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fieldlore.cli.options import symbol
-from fieldlore.cli.output import OUTDATED, AsJson, AsOf, console, fail_with, lines, show
+from fieldlore.cli.answers import sources
+from fieldlore.cli.options import Fields, Kinds, Match, RecordId, Release, which
+from fieldlore.cli.output import OUTDATED, AsJson, AsOf, plain, show, show_one, table
 from fieldlore.client import Client
 from fieldlore.connection import Json
 
-app = typer.Typer()
-review = typer.Typer(help="Decide on candidates. Nothing is active until a person approves it.", no_args_is_help=True)
-app.add_typer(review, name="review")
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+    from rich.text import Text
 
-KINDS = "rule, constraint, best_practice, negative_example, corner_case or skill."
-Kinds = Annotated[list[str] | None, typer.Option("--kind", help=KINDS)]
-Fields = Annotated[list[str] | None, typer.Option("--field")]
-Reviewer = Annotated[str | None, typer.Option(help="By default, you.")]
-ID_HELP = "Write ID@VERSION to be refused if the asset changed since you saw that version."
+app = typer.Typer()
 
 
 @app.command()
 def assets(
+    asset_id: Annotated[str | None, typer.Argument(help="Show this one, with its versions and results.")] = None,
     kind: Kinds = None,
     status: Annotated[list[str] | None, typer.Option(help="candidate, active, disputed, rejected or retired.")] = None,
     field: Fields = None,
+    practitioner: Annotated[str | None, typer.Option(help="This person's own library, in their words.")] = None,
+    record_id: RecordId = None,
+    match: Match = None,
     as_of: AsOf = None,
+    release: Release = None,
     as_json: AsJson = False,
 ) -> None:
     """List the six libraries."""
-    found = Client().assets(kind=_kinds(kind), status=status, field=field, as_of=as_of)
-    show(
-        found if as_json else map(_marked, found),
+    if asset_id:
+        return show_one(Client().asset(asset_id), as_json, _in_full)
+    found = Client().assets(
+        status=status, as_of=as_of, release=release, **which(kind, field, practitioner, record_id, match)
+    )
+    return show(
+        found if as_json else map(marked, found),
         as_json,
         "asset_id version kind status statement practitioners",
         "No assets.",
     )
 
 
-@review.command("list")
-def queue(kind: Kinds = None, field: Fields = None, as_json: AsJson = False) -> None:
-    """List what awaits a reviewer, most pressing first."""
-    found = Client().review_list(kind=_kinds(kind), field=field)
-    show(
-        found if as_json else map(_marked, found),
-        as_json,
-        "asset_id version kind statement topic practitioners",
-        "Nothing awaits review.",
-    )
-
-
-def _verdict(verdict: str, summary: str) -> None:
-    @review.command(verdict, help=summary)
-    def decide(
-        ids: Annotated[list[str] | None, typer.Argument(help=ID_HELP)] = None,
-        every: Annotated[bool, typer.Option("--all", help="Every candidate that passes the filters.")] = False,
-        kind: Kinds = None,
-        field: Fields = None,
-        reviewer: Reviewer = None,
-        reason: str = "",
-        as_json: AsJson = False,
-    ) -> None:
-        seen = dict(map(_seen, ids or ()))
-        _report(
-            Client().review(verdict, seen, all=every, kind=_kinds(kind), field=field, reviewer=reviewer, reason=reason),
-            as_json,
-        )
-
-
-_verdict("approve", "Make assets active.")
-_verdict("reject", "Turn assets down.")
-_verdict("retire", "Take assets out of use that were once right.")
-
-
-@review.command()
-def revise(
-    asset: Annotated[str, typer.Argument(help=ID_HELP)],
-    statement: str | None = None,
-    when: Annotated[list[str] | None, typer.Option(help="Replaces the conditions. Give '' for none.")] = None,
-    unless: Annotated[list[str] | None, typer.Option(help="Replaces the exceptions. Give '' for none.")] = None,
-    kind: Annotated[str | None, typer.Option(help=KINDS)] = None,
-    basis: Annotated[list[str] | None, typer.Option(help="Why it holds.")] = None,
-    correction: Annotated[list[str] | None, typer.Option(help="What to do instead.")] = None,
-    reviewer: Reviewer = None,
-    reason: str = "",
-    as_json: AsJson = False,
-) -> None:
-    """Correct an asset. It keeps its evidence, and awaits approval again."""
-    asset_id, version = _seen(asset)
-    changes = {"statement": statement, "when": filled(when), "unless": filled(unless), "kind": symbol(kind)}
-    parts = {role: filled(said) for role, said in (("reason", basis), ("alternative", correction)) if said}
-    revised = Client().revise(asset_id, version=version, reviewer=reviewer, reason=reason, parts=parts, **changes)
-    _report([revised], as_json)
-
-
-def _kinds(given: list[str] | None) -> list[str]:
-    return [symbol(kind) or "" for kind in given or ()]
-
-
-def _marked(asset: Json) -> Json:
+def marked(asset: Json) -> Json:
     return asset | {"statement": f"({OUTDATED}) {asset['statement']}"} if asset["outdated"] else asset
 
 
-def filled(texts: list[str] | None) -> list[str] | None:
-    return [text for text in texts if text] if texts else None
+def card(asset: Json) -> "RenderableType":
+    from rich.console import Group
+
+    title = "fieldlore {asset_id}@{version} · {status} {kind} · {field} · {topic}".format(**asset)
+    held = [plain(f"{name}: {'; '.join(asset[name])}") for name in ("when", "unless") if asset[name]]
+    links = [plain("{relation} {asset_id}: {reason}".format(**link), "yellow") for link in asset["links"]]
+    return Group(plain(title, "cyan"), plain(marked(asset)["statement"], "bold"), *held, *sources(asset), *links)
 
 
-def _seen(given: str) -> tuple[str, int | None]:
-    asset_id, at, version = given.partition("@")
-    if at and not version.isdecimal():
-        raise typer.BadParameter(f"{given}: the version after @ is a whole number")
-    return asset_id, int(version) if at else None
+def differences(diff: Json) -> "Text":
+    """Words that went are in [-…-], and those that came in {+…+}."""
+    lines = []
+    for name, sides in diff.items():
+        old, new = (_words(sides[side]).split() for side in ("old", "new"))
+        line = plain(f"{name}:", "dim")
+        for step, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+            gone, come = " ".join(old[start:end]), " ".join(new[new_start:new_end])
+            pieces = (
+                [(gone, "not dim")]
+                if step == "equal"
+                else [(gone and f"[-{gone}-]", "red"), (come and f"{{+{come}+}}", "green")]
+            )
+            for words, style in pieces:
+                line.append_text(plain(words and f" {words}", style))
+        lines.append(line)
+    return plain("\n").join(lines)
 
 
-def _report(outcomes: list[Json], as_json: bool) -> None:
-    applied = [outcome for outcome in outcomes if outcome["applied"]]
-    if as_json:
-        lines(outcomes)
-    elif len(applied) == 1:
-        console().print("{asset_id} is now {status}, at version {version}.".format(**applied[0]))
-    else:
-        console().print(f"{len(applied):,} assets are now {applied[0]['status']}." if applied else "Nothing changed.")
-    fail_with([f"{outcome['asset_id']}: {outcome['reason']}" for outcome in outcomes if not outcome["applied"]])
+def _words(value: object) -> str:
+    if isinstance(value, dict):
+        return " ".join(f"{name}: {_words(each)}" for name, each in value.items() if each)
+    return "; ".join(map(_words, value)) if isinstance(value, list) else str(value or "")
+
+
+def _in_full(asset: Json) -> "RenderableType":
+    from rich.console import Group
+    from rich.tree import Tree
+
+    past = Tree(plain("\nversions", "cyan"))
+    for each in asset["versions"]:
+        by = f" by {each['reviewer']}" if each["reviewer"] else ""
+        version = past.add(plain(f"{each['version']} {each['change']}{by}, {each['recorded_at']} {each['reason']}"))
+        if diff := {
+            name: sides
+            for name, sides in each["diff"].items()
+            if name != "structure" or "statement" not in each["diff"]
+        }:
+            version.add(differences(diff))
+    results = [table(asset["results"], "interaction_id version pass_rate agent question")] if asset["results"] else []
+    return Group(card(asset), past, *results)

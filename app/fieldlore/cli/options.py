@@ -1,14 +1,36 @@
-"""Options that say how a file is to be read."""
+"""Options that several commands share."""
 
 from typing import Annotated
 
 import typer
+
+from fieldlore.client import Which
 
 TextColumns = Annotated[list[str] | None, typer.Option("--text-column", help="A column that holds the experience.")]
 PractitionerColumn = Annotated[str | None, typer.Option(help="The column that says whose each row is.")]
 DateColumn = Annotated[str | None, typer.Option(help="The column that says when each row happened.")]
 DateOrder = Annotated[str | None, typer.Option(help="day-first or month-first, where dates do not show which.")]
 Interviewers = Annotated[list[str] | None, typer.Option("--interviewer", help="A speaker who only asks.")]
+
+KINDS = "rule, constraint, best_practice, negative_example, corner_case or skill."
+Kinds = Annotated[list[str] | None, typer.Option("--kind", help=KINDS)]
+Fields = Annotated[list[str] | None, typer.Option("--field")]
+RecordId = Annotated[str | None, typer.Option("--record", help="Only this record's.")]
+Practitioner = Annotated[str | None, typer.Option(help="Only what this person supports.")]
+Match = Annotated[str | None, typer.Option(help="Only where the statement or topic holds these words.")]
+Reviewer = Annotated[str | None, typer.Option(help="By default, you.")]
+Release = Annotated[str | None, typer.Option(help="As in this release.")]
+
+
+def which(
+    kind: list[str] | None, field: list[str] | None, practitioner: str | None, record_id: str | None, match: str | None
+) -> Which:
+    kinds = [symbol(each) or "" for each in kind or ()]
+    return Which(kind=kinds, field=field, practitioner=practitioner, record_id=record_id, match=match)
+
+
+def filled(texts: list[str] | None) -> list[str] | None:
+    return [text for text in texts if text] if texts else None
 
 
 def symbol(given: str | None) -> str | None:

@@ -64,6 +64,15 @@ def extract(as_json: AsJson = True) -> None:
     lines(stage.extract(row["text"]) for row in _rows("text"))
 
 
+@preview.command()
+def compare(as_json: AsJson = True) -> None:
+    """For each line's `a` and `b`, print how they relate."""
+    from fieldlore_workers.preview import Preview
+
+    stage = Preview()
+    lines(stage.compare(row["a"], row["b"]) for row in _rows("a", "b"))
+
+
 def _rows(*keys: str) -> Iterator[Json]:
     """Standard input's JSON Lines, which must have text under these keys."""
     for number, line in enumerate(sys.stdin.buffer, 1):

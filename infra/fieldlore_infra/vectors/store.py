@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Vector = Sequence[float] | NDArray[np.floating[Any]]
 Where = Mapping[str, Sequence[str]]
 
-INDEXED_KEYS = ("status", "field", "kind", "audience")
+INDEXED_KEYS = ("status", "use", "field", "kind", "audience")
 ID_KEY = "_id"
 
 

@@ -10,6 +10,7 @@ Decision = Literal["answer", "clarify", "abstain", "escalate"]
 class Citation(Record):
     asset_id: str
     version: int
+    field: str
 
 
 class QuestionAnswered(Event):
@@ -23,3 +24,5 @@ class QuestionAnswered(Event):
     text: Text
     reason: str
     citations: list[Citation]
+    reached: list[str]  # assets that bear on the question, but await review
+    release: str | None

@@ -56,7 +56,8 @@ class Wording(Record):
     conditions: Conditions
     parts: list[WordingPart]
     embedder: str
-    vector: Annotated[bytes, Sealed]  # little-endian float32
+    vector: Annotated[bytes, Sealed]  # little-endian float32, of the topic and the statement
+    plain_vector: Annotated[bytes, Sealed]  # of the statement alone
 
 
 class Candidate(Record):

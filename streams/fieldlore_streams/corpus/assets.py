@@ -1,15 +1,16 @@
-"""What can happen to one asset. Each function returns its next version, or says why there is none."""
+"""What can happen to an asset's supports. Each function returns it changed; `Holdings` gives that its version."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from fieldlore_schemas.envelope import derive_id
-from fieldlore_schemas.events.library import Asset, ReviewDecided, Status, Support, Verdict
+from fieldlore_schemas.events.library import Asset, Support
 from fieldlore_schemas.events.records import Candidate
 
 # Each version lists its supports, so boilerplate that every row repeats would otherwise fill the log.
 MOST_SUPPORTS, MOST_FROM_A_RECORD = 1000, 200
-AFTER: dict[Verdict, Status] = {"approve": "active", "reject": "rejected", "revise": "candidate", "retire": "retired"}
+UNAPPROVED: dict[str, Any] = {"approved": False, "endorsers": [], "endorsed_to": "approve", "awaited": 0}
 
 
 def asset_id_of(field: str, candidate: Candidate) -> str:
@@ -17,10 +18,19 @@ def asset_id_of(field: str, candidate: Candidate) -> str:
     return derive_id("a", field, candidate.fingerprint)
 
 
+def altered(asset: Asset, **changes: Any) -> Asset:
+    return asset.model_copy(update=changes)
+
+
+def is_live(asset: Asset) -> bool:
+    """Whether it is in use or awaits review, and so can agree or clash with another."""
+    return asset.status not in ("rejected", "retired") and (asset.approved or not asset.outdated)
+
+
 def proposed(field: str, candidate: Candidate, support: Support) -> Asset:
     return Asset(
         asset_id=asset_id_of(field, candidate),
-        version=1,
+        version=0,
         field=field,
         kind=candidate.kind,
         status="candidate",
@@ -29,23 +39,27 @@ def proposed(field: str, candidate: Candidate, support: Support) -> Asset:
     )
 
 
-def supported(asset: Asset, offered: list[Support], again: bool) -> Asset | None:
-    """A practitioner who repeats themselves within a record adds nothing. A new extraction renews their support."""
+def supported(asset: Asset, offered: Iterable[Support], again: bool = False) -> Asset | None:
+    """A practitioner who repeats their words within a record adds nothing. A new extraction renews their support."""
     kept = [] if asset.outdated else asset.supports
-    supports = {(each.record_id, each.practitioner): each for each in kept}
+    supports = {_source(each): each for each in kept}
     of_record = Counter(each.record_id for each in kept)
     for each in offered:
-        if (each.record_id, each.practitioner) not in supports:
+        if _source(each) not in supports:
             if len(supports) >= MOST_SUPPORTS or of_record[each.record_id] >= MOST_FROM_A_RECORD:
                 continue
             of_record[each.record_id] += 1
-        earlier = supports.setdefault((each.record_id, each.practitioner), each)
+        earlier = supports.setdefault(_source(each), each)
         if again and earlier.publication != each.publication:
-            supports[each.record_id, each.practitioner] = each
+            supports[_source(each)] = each
     if list(supports.values()) == kept:
         return None
     status = "candidate" if asset.outdated and asset.status == "retired" else asset.status
-    return _next(asset, supports=list(supports.values()), status=status, outdated=False)
+    return altered(asset, supports=list(supports.values()), status=status, outdated=False)
+
+
+def _source(support: Support) -> tuple[str, str, str]:
+    return support.record_id, support.practitioner, support.said_as
 
 
 def without_record(asset: Asset, record_id: str) -> Asset:
@@ -53,32 +67,13 @@ def without_record(asset: Asset, record_id: str) -> Asset:
 
     Both keep their old evidence, so that a reviewer can see what the record used to say.
     """
-    left = [each for each in asset.supports if each.record_id != record_id]
-    if left:
-        return _next(asset, supports=left)
-    fallback: dict[Status, Status] = {"active": "candidate", "candidate": "retired"}
-    return _next(asset, status=fallback.get(asset.status, asset.status), outdated=True)
+    if left := [each for each in asset.supports if each.record_id != record_id]:
+        return altered(asset, supports=left)
+    retires = not asset.approved and asset.status in ("candidate", "disputed")
+    return altered(asset, **UNAPPROVED, status="retired" if retires else asset.status, outdated=True)
 
 
 def passed_over(asset: Asset, record_id: str, publication: str) -> bool:
     """Whether a new extraction of the record left this asset out, and no reviewer's work would be lost with it."""
-    untouched = asset.status == "candidate" and not asset.reviewed
+    untouched = is_live(asset) and not (asset.reviewed or asset.approved)
     return untouched and all(each.publication != publication for each in asset.supports if each.record_id == record_id)
-
-
-def reviewed(asset: Asset, review: ReviewDecided) -> Asset | str:
-    if review.version != asset.version:
-        return f"the review saw version {review.version}, but the asset is at version {asset.version}: look again"
-    if review.verdict != "revise":
-        status = AFTER[review.verdict]
-        return (
-            f"the asset is already {status}" if asset.status == status else _next(asset, status=status, reviewed=True)
-        )
-    if not (review.wording or review.kind):
-        return "a revision must change the wording or the kind"
-    wording_id = review.id if review.wording else asset.wording_id
-    return _next(asset, status=AFTER["revise"], kind=review.kind or asset.kind, wording_id=wording_id, reviewed=True)
-
-
-def _next(asset: Asset, **changes: Any) -> Asset:
-    return asset.model_copy(update={"version": asset.version + 1, **changes})

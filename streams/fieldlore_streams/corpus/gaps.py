@@ -65,7 +65,7 @@ class Gap:
 
 
 def gaps(assets: Iterable[Row], cases: Iterable[Row], uses: Mapping[str, int], answered: set[str]) -> list[Gap]:
-    """`uses` counts the answers that cited each asset."""
+    """`uses` counts the questions that reached each asset."""
     found = [gap for asset in assets for gap in _of_asset(asset, uses.get(asset["asset_id"], 0))]
     found += (gap for case in cases for gap in _of_case(case))
     earlier, ranked = Counter[tuple[str, str]](), list[Gap]()

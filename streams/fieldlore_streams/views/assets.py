@@ -8,6 +8,8 @@ import orjson
 from fieldlore_streams.corpus.structure import structure_of
 from fieldlore_streams.views.history import END_OF_TIME, History, Row
 
+LIVE = ("candidate", "active", "disputed")
+OF_A_VERSION = "asset_id version field kind status outdated wording_id approved endorsers links successors failed_in"
 EVERYONE = ""  # no agent has this name
 OF_A_CANDIDATE = ("record_id", "case_id", "practitioner", "visible_to", "happened_at", "recorded_at")
 
@@ -20,11 +22,31 @@ def versions(
     kinds: Sequence[str] = (),
     statuses: Sequence[str] = (),
     as_of: datetime | None = None,
+    release: Row | None = None,
 ) -> list[Row]:
     filters = {"fields": list(fields), "kinds": list(kinds), "statuses": list(statuses), "as_of": as_of or END_OF_TIME}
+    cuts = {each["field"]: each["position"] for each in release["positions"]} if release else {}
+    filters |= {"cut_fields": list(cuts), "cuts": list(cuts.values())}
     if ids is None:
         return history.rows("assets", ids=[], **filters)
     return history.rows_for("assets", ids, **filters)
+
+
+def is_in_use(version: Row) -> bool:
+    """A disputed constraint keeps blocking, if it was ever approved."""
+    return bool(version["status"] == "active" or (version["approved"] and version["kind"] == "constraint"))
+
+
+def in_release(history: History, release: Row | None) -> list[Row]:
+    return list(filter(is_in_use, versions(history, statuses=LIVE, release=release)))
+
+
+def is_supported(version: Row, practitioner: str, record_id: str) -> bool:
+    """An empty name asks nothing."""
+    return any(
+        practitioner in ("", each["practitioner"]) and record_id in ("", each["record_id"])
+        for each in version["supports"]
+    )
 
 
 def dressed(history: History, found: Sequence[Row]) -> list[Row]:
@@ -44,7 +66,7 @@ def keyed(history: History, query: str, key: str, ids: set[str]) -> dict[str, Ro
 def _dressed(version: Row, wording: Row, candidates: dict[str, Row]) -> Row:
     supports = version["supports"]
     return {
-        **{name: version[name] for name in ("asset_id", "version", "field", "kind", "status", "outdated")},
+        **{name: version[name] for name in OF_A_VERSION.split()},
         **{name: wording[name] for name in ("statement", "topic", "when", "unless")},
         "parts": wording["parts"],
         "structure": structure_of(
@@ -63,6 +85,15 @@ def _dressed(version: Row, wording: Row, candidates: dict[str, Row]) -> Row:
 def audience_of(asset: Row) -> list[str]:
     """Who may be told of an asset: whoever may see one of its records."""
     return sorted({name for span in asset["evidence"] for name in span["visible_to"] or [EVERYONE]})
+
+
+def may_see(asset: Row, agent: str | None) -> bool:
+    return not {EVERYONE, agent}.isdisjoint(audience_of(asset))
+
+
+def closed_to(history: History, agent: str | None, ids: list[str]) -> set[str]:
+    """Those that the agent may not see now. A release keeps an asset's words, but not the right to see them."""
+    return {each["asset_id"] for each in dressed(history, versions(history, ids=ids)) if not may_see(each, agent)}
 
 
 def as_seen_by(asset: Row, agent: str | None) -> Row:

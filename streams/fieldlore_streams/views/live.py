@@ -70,6 +70,12 @@ class LiveViews:
         finally:
             waiting.cancel()
 
+    async def written(self, store: Store, table: str, seen: int) -> None:
+        """Wait for another write to the table, or for new views, without hurrying the sink."""
+        while store is self.store and store.writes[table] == seen:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.sink.advanced.wait(), 1)
+
     async def until(self, shown: Callable[[], bool]) -> None:
         """Wait for something that a worker is yet to log."""
         try:

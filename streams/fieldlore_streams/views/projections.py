@@ -8,7 +8,14 @@ from fieldlore_schemas.events.assertions import AnswerParsed, ContradictionFound
 from fieldlore_schemas.events.confidence import FieldDefined
 from fieldlore_schemas.events.glossary import TermAligned, TermDefined
 from fieldlore_schemas.events.interactions import QuestionAnswered
-from fieldlore_schemas.events.library import AssetChanged, ReviewDecided
+from fieldlore_schemas.events.library import (
+    AnswerScored,
+    AssetChanged,
+    AssetsCompared,
+    ComparisonsMoved,
+    PolicySet,
+    ReviewDecided,
+)
 from fieldlore_schemas.events.pipeline import DeadLetter, Refused
 from fieldlore_schemas.events.records import (
     GapAnswered,
@@ -19,6 +26,7 @@ from fieldlore_schemas.events.records import (
     RecordSettled,
     Wording,
 )
+from fieldlore_schemas.events.releases import ReleasePinned, ReleaseTagged
 from fieldlore_streams.views.alerts import alert_of
 from fieldlore_streams.views.history import Row
 
@@ -43,6 +51,21 @@ def projected(event: Event) -> Iterator[tuple[str, Row]]:
             yield "reviews", _pick(event, "id asset_id version verdict reviewer reason actor recorded_at")
             if event.wording:
                 yield "wordings", _wording(event.id, event.wording)
+            yield from (("wordings", _wording(event.piece_id(n), each)) for n, each in enumerate(event.pieces))
+        case PolicySet():
+            yield "policies", _pick(event, "field recorded_at") | {"policy": event.policy.model_dump_json()}
+        case ComparisonsMoved():
+            moved = _pick(event, "publication done source_offset")
+            yield from (("comparisons", moved | {"asset_id": each}) for each in event.asset_ids)
+        case AssetsCompared():
+            yield from (("judgments", row) for row in _judgments(event))
+        case AnswerScored():
+            scored = _pick(event, "interaction_id pass_rate recorded_at")
+            yield from (("asset_results", scored | each.model_dump()) for each in event.used)
+        case ReleaseTagged():
+            yield "releases", _pick(event, "name id positions actor recorded_at")
+        case ReleasePinned():
+            yield "pins", _pick(event, "agent release recorded_at")
         case AssetChanged():
             change = _pick(event, "change source_offset recorded_at") | {"cause": event.cause or ""}
             yield "asset_versions", event.asset.model_dump() | change
@@ -92,6 +115,14 @@ def _passage(passage: PassageExtracted) -> Iterator[tuple[str, Row]]:
         for remark in case.remarks:
             quote = passage.text[remark.start - passage.start : remark.end - passage.start]
             yield "remarks", whose | remark.model_dump() | {"publication": passage.cause or "", "quote": quote}
+
+
+def _judgments(compared: AssetsCompared) -> Iterator[Row]:
+    for each in compared.comparisons:
+        own = _pick(compared, "id recorded_at") | _pick(each, "asset_id wording_id")
+        for judgment in each.judgments:
+            other = {"other": judgment.asset_id, "other_wording_id": judgment.wording_id}
+            yield own | other | _pick(judgment, "relation reason judge")
 
 
 def _wording(wording_id: str, wording: Wording) -> Row:

@@ -20,6 +20,7 @@ from fieldlore_streams.views.history import Row
 from fieldlore_streams.views.projections import projected
 
 ENVELOPE = tuple(Event.model_fields)
+GRADED = ["interaction_id", "id", "pass_rate", "recorded_at"]
 NEVER = datetime.fromtimestamp(0, UTC)
 NO_ENVELOPE = {"id": "", "actor": "", "cause": None, "happened_at": NEVER, "recorded_at": NEVER}
 
@@ -37,6 +38,8 @@ class Rows:
         for each in decoded:
             if isinstance(each, Run) and each.columns.type is ScoreGiven:
                 self.columns["scores"].append(_scores(batch, each, digests[start : start + len(each.offsets)]))
+                if (named := each.columns.rows["interaction_id"]).null_count < len(named):
+                    self.columns["graded"].append(each.columns.rows.select(GRADED).filter(named.is_valid()))
                 start += len(each.offsets)
                 continue
             for offset, kind, envelope, body in _opened(each):

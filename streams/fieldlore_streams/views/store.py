@@ -1,33 +1,36 @@
 """One generation of views: history, the vector index, and how far both have read."""
 
+from collections import Counter, deque
 from functools import partial
 
 import numpy as np
-import orjson
 import pyarrow as pa
 
 from fieldlore_infra import clickhouse
 from fieldlore_infra.home import Home
 from fieldlore_infra.settings import Settings
-from fieldlore_infra.vectors import Point, open_vectors
+from fieldlore_infra.vectors import open_vectors
 from fieldlore_schemas.events.confidence import FieldTerms
 from fieldlore_schemas.topics import PERMANENT, SOURCE_OF, Place, Positions
-from fieldlore_streams.views import assets
 from fieldlore_streams.views.history import History, Row
+from fieldlore_streams.views.index import Index
 from fieldlore_streams.views.rows import Rows
 from fieldlore_workers.embed import DIMENSIONS
 
-SEARCHED = ("candidate", "active", "disputed")
+LAST = ("comparisons", "fates")  # whoever reads these expects the index to be up with them
 
 
 class Store:
     def __init__(self, home: Home, settings: Settings, name: str) -> None:
         self.name = name
         self.history = History(partial(clickhouse.connect, home, settings), f"{settings.topic_prefix}_{name}")
-        self.vectors = open_vectors(home, settings, name, DIMENSIONS)
+        self.index = Index(self.history, lambda ending: open_vectors(home, settings, name + ending, DIMENSIONS))
+        self.writes = Counter[str]()  # to each table
+        self._graded = deque[str]()
         marks = self.history.rows("positions")
         self.read, self.folded = _positions(marks, "read"), _positions(marks, "folded")
         self._load_fields()
+        self._load_releases()
 
     def applied(self, place: Place) -> int:
         """How far the partition's messages, and all that follows from them, can be seen."""
@@ -35,7 +38,7 @@ class Store:
 
     def write(self, rows: Rows, read: Positions, folded: Positions) -> None:
         """A record shows as done only once it is indexed, and positions go last, so a crash only repeats work."""
-        fates = rows.plain.pop("fates", None)
+        last = {table: rows.plain.pop(table) for table in LAST if table in rows.plain}
         for table, plain in rows.plain.items():
             self.history.insert(table, plain)
         for table, batches in rows.columns.items():
@@ -43,24 +46,21 @@ class Store:
         if steps := rows.columns.get("steps"):
             self.history.insert_columns("standings", _latest(pa.Table.from_batches(steps)))
         if changed := rows.plain.get("asset_versions"):
-            self._index(sorted({row["asset_id"] for row in changed}))
-        if fates:
-            self.history.insert("fates", fates)
+            self.index.refresh(sorted({row["asset_id"] for row in changed}))
+        for table, plain in last.items():
+            self.history.insert(table, plain)
+        for batch in rows.columns.get("graded", ()):
+            self._graded += batch["interaction_id"].to_pylist()
+        if "releases" in rows.plain or "pins" in rows.plain:
+            self._load_releases()
         if "fields" in rows.plain:
             self._load_fields()
+        self.writes.update([*last, *rows.plain, *rows.columns])
         self._advance(read, folded)
 
-    def _index(self, ids: list[str]) -> None:
-        """From the latest versions in history, so that a redelivered older one changes nothing."""
-        found = assets.versions(self.history, ids=ids, statuses=SEARCHED)
-        vectors = assets.keyed(self.history, "vectors", "wording_id", {version["wording_id"] for version in found})
-        points = [
-            _point(asset, vectors[version["wording_id"]]["vector"])
-            for version, asset in zip(found, assets.dressed(self.history, found), strict=True)
-        ]
-        self.vectors.upsert(points)
-        self.vectors.delete(sorted(set(ids) - {point.id for point in points}))
-        self.vectors.flush()
+    def take_graded(self) -> list[str]:
+        """The interactions that have been scored since this was last called."""
+        return list(dict.fromkeys(self._graded.popleft() for _ in range(len(self._graded))))
 
     def _advance(self, read: Positions, folded: Positions) -> None:
         marks = [
@@ -78,19 +78,18 @@ class Store:
         self.field_versions: dict[str, int] = {row["name"]: row["version"] for row in rows}
         self.fields = {row["name"]: FieldTerms.model_validate_json(row["terms"]) for row in rows}
 
+    def _load_releases(self) -> None:
+        self.releases = {row["name"]: row for row in self.history.rows("releases")}
+        self.pins: dict[str, str] = {row["agent"]: row["release"] for row in self.history.rows("pins")}
+
     def drop(self) -> None:
-        self.vectors.drop()
+        self.index.drop()
         self.history.drop()
 
 
 def _positions(marks: list[Row], stage: str) -> Positions:
     topics = {topic.name: topic for topic in PERMANENT}
     return {(topics[mark["topic"]], mark["partition"]): mark["position"] for mark in marks if mark["stage"] == stage}
-
-
-def _point(asset: Row, hexadecimal: str) -> Point:
-    payload = orjson.loads(orjson.dumps(asset | {"audience": assets.audience_of(asset)}))
-    return Point(asset["asset_id"], np.frombuffer(bytes.fromhex(hexadecimal), "<f4"), payload)
 
 
 def _latest(steps: pa.Table) -> pa.Table:

@@ -1,4 +1,4 @@
-"""Merges a LoRA adapter into a published BERT, and lays the result out once as an 8-bit ONNX graph.
+"""Merges a LoRA adapter into a published BERT or RoBERTa, and lays the result out once as an 8-bit ONNX graph.
 
 The usual exporters need torch, which would add gigabytes to every install.
 """
@@ -18,9 +18,13 @@ from fieldlore_workers.hub import Published
 
 Weights = dict[str, NDArray[Any]]
 
-ADAPTER = "adapter_model.safetensors"
+ADAPTER, HEADS = "adapter_model.safetensors", "heads.safetensors"
 _LAYOUT = 1
 _FUSED = "com.microsoft"
+
+
+def name_of(base: Published, adapter: Path) -> str:
+    return f"{base}+{xxh3_64_hexdigest((adapter / HEADS).read_bytes())[:8]}"
 
 
 def graph_of(base: Published, adapter: Path) -> Path:
@@ -38,7 +42,8 @@ def graph_of(base: Published, adapter: Path) -> Path:
     return folder / "graph.onnx"
 
 
-def _merged(weights: Weights, adapter: Path) -> Weights:
+def _merged(published: Weights, adapter: Path) -> Weights:
+    weights = {name.removeprefix("roberta."): each for name, each in published.items()}
     lora, terms = load_file(adapter / ADAPTER), json.loads((adapter / "adapter_config.json").read_text())
     for name in (name for name in lora if ".lora_A" in name):
         change = lora[name.replace("lora_A", "lora_B")].astype(np.float32) @ lora[name].astype(np.float32)
@@ -82,6 +87,8 @@ class _Graph:
         words = self._node("Cast", self._node("Gather", table, "input_ids"), to=1)
         words = self._node("Mul", words, self._node("Gather", scales[:, None], "input_ids"))
         places = self.weights["embeddings.position_embeddings.weight"]
+        if self.sizes["model_type"] == "roberta":  # which counts places from after its padding
+            places = places[self.sizes["pad_token_id"] + 1 :]
         places = places + self.weights["embeddings.token_type_embeddings.weight"][0]
         used = self._node("Slice", places, np.array([0]), self._node("Shape", "input_ids", start=1))
         return self._normalised(words, used, "embeddings")
@@ -102,7 +109,9 @@ class _Graph:
 
     def _normalised(self, given: str, skipped: str, name: str) -> str:
         terms = (self.weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        return self._node("LayerNormalization", self._node("Add", given, skipped), *terms, epsilon=1e-12)
+        return self._node(
+            "LayerNormalization", self._node("Add", given, skipped), *terms, epsilon=self.sizes["layer_norm_eps"]
+        )
 
     def _node(self, operation: str, *given: str | NDArray[Any], **attributes: Any) -> str:
         from onnx import helper

@@ -64,7 +64,9 @@ def _advised(page: Page, here: Placed, thought: list[Sentence]) -> Proposal | No
     evidence = [*said, here.shown] if here.shown and is_open(thought[-1]) else said
     if here.block.role == "heading" or not kind or not cues.is_substantial(joined(evidence)):
         return None
-    heading = _heading_needed(page, here, kind, said)
+    if here.leads and not cues.is_substantial(joined(thought)):
+        return None  # a label over the items nested in it
+    heading = _heading_needed(page, here, said)
     statement = under(heading, joined(evidence))
     evidence = [*filter(None, [here.headings.get(heading)]), *evidence]
     governing = [*here.lead_in, *(sentence for sentence in thought if page.kind(sentence))]
@@ -81,9 +83,9 @@ def _kind(page: Page, here: Placed, thought: list[Sentence]) -> Kind | None:
     return next((kind for label, kind in _STRONGEST_FIRST.items() if label in kinds), None)
 
 
-def _heading_needed(page: Page, here: Placed, kind: Kind, said: list[Sentence]) -> str:
+def _heading_needed(page: Page, here: Placed, said: list[Sentence]) -> str:
     nearest = "".join(here.block.headings[-1:])
-    if here.is_listed and kind == "best_practice" and cues.is_negative(nearest):
+    if here.is_listed and cues.is_negative(nearest) and not cues.is_ban(said[0].words):
         return nearest  # what such a heading makes of its items is unclear, so the reviewer must see it
     is_first = said[0] is here.sentences[0] and not here.before and nearest in here.headings
     return here.subject or (nearest if is_first and page.of(said[0]).has("dependent") else "")

@@ -21,6 +21,7 @@ _BAN = _cue(
     r"|(?:try|careful|sure|important) not to|(?:no one|nobody) (?:may|should))"
     r"|不得|禁止|严禁|切勿|请勿|不要|不准|不应"
 )
+_DUTY = _cue(r"\b(?:must(?! have)|shall)\b|必须|务必")
 _OPENING = _cue(
     r"^\W*(?:[\w' -]{1,30}: )?(?:(?:please|always|first|then|next|finally|also|instead|so|now|just|only|otherwise),? )*"
 )
@@ -55,6 +56,10 @@ _HAN = re.compile(r"[一-鿿]")
 
 def is_ban(words: str) -> bool:
     return bool(_BAN.search(words))
+
+
+def is_demand(words: str) -> bool:
+    return is_ban(words) or bool(_DUTY.search(words))
 
 
 def is_action(words: str) -> bool:

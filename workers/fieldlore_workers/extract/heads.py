@@ -12,6 +12,5 @@ FLAGS = (*TRAITS, *ELEMENTS, *LAYERS)  # each true or false
 CLAUSES = ("none", "trigger", "prerequisite", "exception", "stop", "reason", "alternative", "outcome")
 TERMS = ("none", "opens", "goes_on")
 
-HEADS = "heads.safetensors"
 OF_SENTENCE = {"kind": KINDS, "flags": FLAGS}
 OF_TOKEN = {"clause": CLAUSES, "term": TERMS}

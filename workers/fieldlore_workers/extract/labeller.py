@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 from scipy.special import expit, softmax
-from xxhash import xxh3_64_hexdigest
 
 from fieldlore_workers.encoders import Encoder, States, encode
-from fieldlore_workers.encoders.graph import graph_of
+from fieldlore_workers.encoders.graph import HEADS, graph_of, name_of
 from fieldlore_workers.encoders.on_onnx import OnOnnx
-from fieldlore_workers.extract.heads import ELEMENTS, FLAGS, HEADS, KINDS
+from fieldlore_workers.extract.heads import ELEMENTS, FLAGS, KINDS
 from fieldlore_workers.extract.marks import Clause, clauses_in, terms_in
 from fieldlore_workers.extract.tokens import BASE, VOCABULARY, Tokens, tokens_of
 
@@ -51,7 +50,7 @@ def fetch_model() -> None:
 
 class Labeller:
     def __init__(self, threads: int = 1, torch_device: str | None = None, adapter: Path = SHIPPED) -> None:
-        self.name = f"{BASE}+{xxh3_64_hexdigest((adapter / HEADS).read_bytes())[:8]}"
+        self.name = name_of(BASE, adapter)
         self._heads = load_file(adapter / HEADS)
         self._encoder: Encoder
         if torch_device:

@@ -1,14 +1,17 @@
 """A passage, laid out and labelled. Proposals, cases and terms are all read from this."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from fieldlore_schemas.passages import Passage, Proposal
+from fieldlore_workers.extract import cues
 from fieldlore_workers.extract.labeller import BLANK, Labeller, Labels
 from fieldlore_workers.extract.layout import Placed, lay_out
 from fieldlore_workers.extract.sentences import Sentence
 
 ADVICE = 0.35  # the least probability that a sentence is of some kind. It is low, since what it gives is vetted
+DEMAND = 0.12
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Page:
 
     def kind(self, sentence: Sentence) -> str | None:
         labels = self.of(sentence)
+        if 1 - labels.kinds["none"] < ADVICE and _is_demand(sentence, labels):
+            return "constraint"
         return labels.likeliest if 1 - labels.kinds["none"] >= ADVICE else None
 
     def is_action(self, sentence: Sentence) -> bool:
@@ -38,6 +43,12 @@ class Page:
     @cached_property
     def _places(self) -> dict[int, tuple[Sentence, Placed]]:
         return {sentence.source.start: (sentence, here) for here in self.blocks for sentence in here.sentences}
+
+
+def _is_demand(sentence: Sentence, labels: Labels) -> bool:
+    """A missed ban costs more than a needless one, so one that is plainly worded needs little likelihood."""
+    least = 0 if re.match(r"Never (?!mind|miss|again)[a-z]", sentence.words) else DEMAND
+    return 1 - labels.kinds["none"] >= least and not sentence.is_code and cues.is_demand(sentence.words)
 
 
 def page_of(passage: Passage, labeller: Labeller) -> Page:

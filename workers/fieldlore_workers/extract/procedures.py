@@ -48,7 +48,7 @@ def skill(page: Page, found: Procedure) -> Proposal:
 
 def _worded(step: list[Sentence], listed: frozenset[Sentence]) -> str:
     cuts = [0, *(at for at, sentence in enumerate(step) if at and sentence in listed), len(step)]
-    return "\n   - ".join(joined(step[start:end]) for start, end in pairwise(cuts))
+    return "\n   - ".join(joined(step[start:end], code_apart=True) for start, end in pairwise(cuts))
 
 
 def _numbered(page: Page) -> Iterator[Procedure]:

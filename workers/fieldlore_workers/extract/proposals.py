@@ -22,12 +22,14 @@ _CUE_AFTER = re.compile(r"(?:的?时候|的情况下|的话|[之以]?[前后]|�
 _CUE_REACH = 40
 
 
-def joined(sentences: Sequence[Sentence]) -> str:
-    return "".join(map(_spaced, sentences)).strip()
+def joined(sentences: Sequence[Sentence], code_apart: bool = False) -> str:
+    """Code of several lines always has lines of its own."""
+    spaced = "".join(_spaced(each, code_apart) for each in sentences)
+    return (spaced.replace(" \n", "\n").replace("\n\n", "\n") if code_apart else spaced).strip()
 
 
-def _spaced(sentence: Sentence) -> str:
-    if "\n" in sentence.words:  # several lines of code
+def _spaced(sentence: Sentence, code_apart: bool) -> str:
+    if sentence.is_code and (code_apart or "\n" in sentence.words):
         return f"\n{indent(sentence.words, '    ')}\n"
     return sentence.words + ("" if sentence.words[-1] in "。！？：；" else " ")
 
@@ -42,7 +44,7 @@ def proposal(
     """Only the `governing` sentences give conditions: one inside a step or a reason is not the whole asset's."""
     when = tuple(dict.fromkeys(clause for sentence in governing for clause in conditions(page, sentence)))
     excepting = governing if kind == "skill" else evidence
-    unless = tuple(dict.fromkeys(clause for sentence in excepting for clause in _exceptions(page, sentence)))
+    unless = tuple(dict.fromkeys(clause for sentence in excepting for clause in exceptions(page, sentence)))
     if kind == "best_practice" and (when or unless):
         kind = "rule"
     return Proposal(
@@ -72,7 +74,7 @@ def conditions(page: Page, sentence: Sentence) -> list[str]:
     return [words[start:end] for start, end in spans]
 
 
-def _exceptions(page: Page, sentence: Sentence) -> list[str]:
+def exceptions(page: Page, sentence: Sentence) -> list[str]:
     """A stated "unless" is never left to the model, which may miss one."""
     marked = (_text(sentence, clause) for clause in page.of(sentence).clauses if clause.role == "exception")
     return cues.unless(sentence.words) or list(marked)

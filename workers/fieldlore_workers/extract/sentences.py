@@ -33,6 +33,7 @@ _STRUCK_OUT = re.compile(r"~~[^~]+~~")
 class Sentence:
     words: str
     source: Quotation
+    is_code: bool = False
 
 
 def sentences(passage: Passage, block: Block) -> list[Sentence]:
@@ -85,4 +86,6 @@ def _sentence(text: str, start: int, end: int, block: Block, markdown: bool) -> 
     where = block.where
     if where.startswith("line ") and where[5:].isdecimal():
         where = "line " + str(int(where[5:]) + text.count("\n", 0, start))
-    return Sentence(words, Quotation(block.start + start, block.start + start + len(quote), quote, where))
+    return Sentence(
+        words, Quotation(block.start + start, block.start + start + len(quote), quote, where), block.role == "code"
+    )

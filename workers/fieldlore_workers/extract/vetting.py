@@ -8,7 +8,7 @@ from fieldlore_workers.extract.assemble import assemble
 from fieldlore_workers.extract.labeller import Labeller, Labels
 from fieldlore_workers.extract.page import Page
 
-KEEP = 0.5
+KEEP, KEEP_A_DEMAND, SURELY = 0.5, 0.25, 0.8
 
 
 def shown(statement: str, topic: str) -> tuple[str, str]:
@@ -21,13 +21,22 @@ def proposals_on(page: Page, labeller: Labeller) -> list[Proposal]:
     doubted = [each for each in found if each.kind != "skill" and not page.is_warned(page.cited(each)[-1])]
     looks = dict(zip(doubted, labeller.label([shown(each.statement, each.topic) for each in doubted]), strict=True))
     return [
-        replace(each, kind=_kind(each, looks[each])) if each in looks else each
+        replace(each, kind=_kind(page, each, looks[each])) if each in looks else each
         for each in found
-        if each not in looks or looks[each].flags["keep"] >= KEEP
+        if each not in looks or looks[each].flags["keep"] >= _least(page, each)
     ]
 
 
-def _kind(proposal: Proposal, look: Labels) -> Kind:
+def _least(page: Page, proposal: Proposal) -> float:
+    said = page.cited(proposal)
+    if any(sentence.words.startswith("Never ") and page.kind(sentence) for sentence in said):
+        return 0
+    return KEEP_A_DEMAND if proposal.kind == "constraint" and cues.is_demand(proposal.statement) else KEEP
+
+
+def _kind(page: Page, proposal: Proposal, look: Labels) -> Kind:
+    if any(page.of(sentence).kinds["corner_case"] >= SURELY for sentence in page.cited(proposal)):
+        return "corner_case"  # the second look has seen too few to know one
     kind = look.likeliest
     if kind != "advice":
         return kind  # type: ignore[return-value]

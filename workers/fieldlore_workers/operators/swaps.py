@@ -10,14 +10,18 @@ def is_swapped(gone: set[str], new: set[str]) -> bool:
     """Takes the stems that a statement lost from its source, and those that it brought in."""
     if not (gone and new):
         return False
-    if any(gone & one and new & other for sides in _lines() for one in sides for other in sides if one is not other):
-        return True
-    if any(
-        prefix + word in other for one, other in ((gone, new), (new, gone)) for word in one for prefix in ("un", "dis")
-    ):
+    if are_opposites(gone, new):
         return True
     alike = {word for sides in _lines() for side in sides if side & gone and side & new for word in side}
     return bool((gone - alike) & _verbs() and (new - alike) & _verbs())
+
+
+def are_opposites(ours: set[str], theirs: set[str]) -> bool:
+    """Whether some stem of one is the opposite of some stem of the other."""
+    if any(ours & one and theirs & other for sides in _lines() for one in sides for other in sides if one is not other):
+        return True
+    both_ways = (ours, theirs), (theirs, ours)
+    return any(prefix + word in other for one, other in both_ways for word in one for prefix in ("un", "dis"))
 
 
 @cache

@@ -57,7 +57,7 @@ ENGINE = ReplacingMergeTree ORDER BY (record_id, publication, start) SETTINGS fs
 
 CREATE TABLE IF NOT EXISTS wordings (
     wording_id String, statement String, topic String, `when` Array(String), `unless` Array(String),
-    conditions String, parts Array(Tuple(role String, words String)), embedder LowCardinality(String), vector String CODEC(NONE)
+    conditions String, parts Array(Tuple(role String, words String)), embedder LowCardinality(String), vector String CODEC(NONE), plain_vector String CODEC(NONE)
 ) ENGINE = ReplacingMergeTree ORDER BY wording_id SETTINGS fsync_after_insert = 1, index_granularity = 128;
 
 CREATE TABLE IF NOT EXISTS candidates (
@@ -69,19 +69,21 @@ CREATE TABLE IF NOT EXISTS candidates (
 CREATE TABLE IF NOT EXISTS reviews (
     id String, asset_id String, version Int64, verdict String, reviewer String, reason String, actor String,
     recorded_at DateTime64(6, 'UTC')
-) ENGINE = ReplacingMergeTree ORDER BY (asset_id, id) SETTINGS fsync_after_insert = 1;
+) ENGINE = ReplacingMergeTree ORDER BY id SETTINGS fsync_after_insert = 1;
 
 CREATE TABLE IF NOT EXISTS asset_versions (
     asset_id String, version Int64, field LowCardinality(String), kind LowCardinality(String),
     status LowCardinality(String), wording_id String, reviewed Bool, outdated Bool,
-    supports Array(Tuple(candidate_id String, record_id String, publication String, practitioner String)),
+    supports Array(Tuple(candidate_id String, record_id String, publication String, practitioner String, said_as String)),
+    approved Bool, endorsers Array(String), endorsed_to LowCardinality(String), awaited Int64, reviser Nullable(String),
+    links Array(Tuple(asset_id String, relation String, reason String)), successors Array(String), failed_in Array(String),
     change LowCardinality(String), cause String, source_offset Int64, recorded_at DateTime64(6, 'UTC')
 ) ENGINE = ReplacingMergeTree ORDER BY (asset_id, version) SETTINGS fsync_after_insert = 1, index_granularity = 512;
 
 CREATE TABLE IF NOT EXISTS interactions (
     id String, actor String, agent Nullable(String), field Nullable(String), question String, facts Array(String),
-    decision String, text String, reason String, citations Array(Tuple(asset_id String, version Int64)),
-    recorded_at DateTime64(6, 'UTC')
+    decision String, text String, reason String, citations Array(Tuple(asset_id String, version Int64, field String)),
+    reached Array(String), release Nullable(String), recorded_at DateTime64(6, 'UTC')
 ) ENGINE = ReplacingMergeTree ORDER BY id SETTINGS fsync_after_insert = 1, index_granularity = 512;
 
 CREATE TABLE IF NOT EXISTS fields (name String, version Int64, id String, terms String)

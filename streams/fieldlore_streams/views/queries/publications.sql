@@ -1,6 +1,7 @@
 -- Publications with how each ended, oldest first. With no record ids, all of them.
 WITH {ids:Array(String)} AS wanted
-SELECT p.record_id AS record_id, p.path AS path, if(f.fate = '', 'queued', f.fate) AS status,
+SELECT p.record_id AS record_id, p.path AS path,
+    if(f.fate = '' OR (f.fate = 'done' AND p.id IN (SELECT publication FROM comparisons FINAL WHERE NOT done)), 'queued', f.fate) AS status,
     if(f.fate = 'failed', x.reason, '') AS reason, p.field AS field, p.practitioner AS practitioner,
     f.version AS version, f.replaces AS replaces,
     if(f.fate = 'done' AND n.source_offset > f.source_offset, n.successor, NULL) AS replaced_by, f.assets AS assets,

@@ -1,1 +1,1 @@
-SELECT * FROM reviews FINAL WHERE asset_id IN {ids:Array(String)}
+SELECT * FROM reviews FINAL WHERE id IN {ids:Array(String)}

@@ -1,0 +1,100 @@
+"""Skills, and exports."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Response
+from pydantic import Field
+
+from fieldlore.api.library import Listing, listed
+from fieldlore.api.system import Body, Sys, System
+from fieldlore.consulting import scope_of
+from fieldlore.exports.library import MEDIA, Format, written
+from fieldlore.exports.skills import HEADINGS, folder_of
+from fieldlore_streams.corpus.skills import Skill, names_of, skill_of
+from fieldlore_streams.views import assets
+from fieldlore_streams.views.history import Row
+
+router = APIRouter()
+
+BEARS, BEARS_IN_ITS_RECORD = 0.6, 0.4  # cosines, to a step or to the whole
+MOST_BEARING = 12
+
+
+class Whose(Body):
+    field: list[str] = Field([])
+    agent: str | None = Field(None, description="Also what only this agent may see.")
+    release: str | None = Field(None, description="By default, the one that the agent is pinned to.")
+
+
+class Export(Listing):
+    format: Format = "jsonl"
+
+
+@router.get("/skills")
+def skills(system: Sys, whose: Annotated[Whose, Query()]) -> list[Skill]:
+    """The approved procedures. Only a single skill, or an export, has the assets `bearing` on it."""
+    return [skill_of(procedure, name) for name, procedure in _procedures(system, whose).items()]
+
+
+@router.get("/skill-folders")
+def export_skills(system: Sys, whose: Annotated[Whose, Query()]) -> list[Row]:
+    """Each skill as the `files` of an Agent Skills folder."""
+    found = (_whole(system, whose, *each) for each in _procedures(system, whose).items())
+    return [{"name": each.name, "asset_id": each.asset_id, "files": folder_of(each)} for each in found]
+
+
+@router.get("/skills/{name}")
+def skill(system: Sys, name: str, whose: Annotated[Whose, Query()]) -> Skill:
+    """By its name or its asset's id."""
+    for own, procedure in _procedures(system, whose).items():
+        if name in (own, procedure["asset_id"]):
+            return _whole(system, whose, own, procedure)
+    raise HTTPException(404, f"no approved skill is called {name}: see `fieldlore skills list`")
+
+
+@router.get("/export", response_class=Response)
+def export(system: Sys, wanted: Annotated[Export, Query()]) -> Response:
+    """What `/assets` lists, as a file."""
+    headers = {"Content-Disposition": f'attachment; filename="library.{wanted.format}"'}
+    return Response(written(listed(system, wanted), wanted.format), headers=headers, media_type=MEDIA[wanted.format])
+
+
+def _procedures(system: System, whose: Whose) -> dict[str, Row]:
+    """Named among those of every field, so that narrowing the list renames none."""
+    release, fields = system.release_for(whose.agent, whose.release), list(map(system.field, whose.field))
+    found = assets.dressed(
+        system.history, assets.versions(system.history, kinds=["skill"], statuses=["active"], release=release)
+    )
+    hidden = assets.closed_to(system.history, whose.agent, [each["asset_id"] for each in found]) if release else set()
+    seen = [
+        assets.as_seen_by(each, whose.agent)
+        for each in found
+        if assets.may_see(each, whose.agent) and each["asset_id"] not in hidden
+    ]
+    names = names_of(seen)
+    return {names[each["asset_id"]]: each for each in seen if not fields or each["field"] in fields}
+
+
+def _whole(system: System, whose: Whose, name: str, procedure: Row) -> Skill:
+    nearness: dict[str, tuple[float, Row]] = {}
+    for score, asset in _near(system, whose, procedure):
+        nearness[asset["asset_id"]] = max(score, nearness.get(asset["asset_id"], (0, {}))[0]), asset
+    is_pinned = system.release_for(whose.agent, whose.release)
+    hidden = assets.closed_to(system.history, whose.agent, list(nearness)) if is_pinned else set()
+    ranked = [
+        asset for _, asset in sorted(nearness.values(), key=lambda each: -each[0]) if asset["asset_id"] not in hidden
+    ]
+    others = [asset for asset in ranked if asset["kind"] != "constraint"][:MOST_BEARING]
+    return skill_of(procedure, name, [*(asset for asset in ranked if asset["kind"] == "constraint"), *others])
+
+
+def _near(system: System, whose: Whose, procedure: Row) -> Iterator[tuple[float, Row]]:
+    index = system.views.store.index.of_release(system.release_for(whose.agent, whose.release))
+    where = scope_of(procedure["field"], whose.agent) | {"use": ["in_use"], "kind": list(HEADINGS)}
+    cases = {span["case_id"] for span in procedure["evidence"]}
+    texts = [f"{procedure['topic']}: {procedure['statement']}", *procedure["structure"]["steps"]]
+    for hit in (hit for vector in system.embedder.embed(texts) for hit in index.search(vector, where=where, limit=20)):
+        is_beside = any(span["case_id"] in cases for span in hit.payload["evidence"])
+        if hit.score >= (BEARS_IN_ITS_RECORD if is_beside else BEARS):
+            yield hit.score, hit.payload

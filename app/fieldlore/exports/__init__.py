@@ -1,0 +1,1 @@
+"""Skills and libraries as files for other programs."""

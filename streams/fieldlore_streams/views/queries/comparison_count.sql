@@ -1,0 +1,1 @@
+SELECT count() AS count FROM comparisons FINAL WHERE NOT done

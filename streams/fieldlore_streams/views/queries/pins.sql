@@ -1,0 +1,1 @@
+SELECT agent, release FROM pins FINAL WHERE release IS NOT NULL

@@ -1,0 +1,1 @@
+SELECT field, policy FROM policies FINAL
