@@ -24,7 +24,7 @@ def report(system, field):
 def test_a_case_sorts_what_was_said_and_names_what_was_not(system, field, report):
     (listed,) = system.json("cases", "--field", field)
     (case,) = system.json("cases", listed["case_id"])
-    assert listed["missing"] == case["missing"] and "outcome" in case["missing"]
+    assert listed["missing"] == case["missing"] and "judgment" in case["missing"]
     done = [each["quote"] for each in case["elements"]["action"] if each["distinction"] == "completed"]
     assert "I stopped the press and replaced the filter." in done
     assert any("Never bypass" in each["quote"] for each in case["layers"]["constraint"])
@@ -32,19 +32,21 @@ def test_a_case_sorts_what_was_said_and_names_what_was_not(system, field, report
     assert {REPORT[start:end] for each in case["anchors"] if each["term"] == "SS" for start, end in each["at"]} == {
         "SS"
     }
-    assert "outcome: missing" in system.run("cases", listed["case_id"]).stdout
+    assert "judgment: missing" in system.run("cases", listed["case_id"]).stdout
     system.client.publish_content("Never oil the belt.", "line-2.md", field=field, practitioner="ana", wait=True)
     assert [each["record_id"] != report["record_id"] for each in system.client.cases(field=field)] == [True]
 
 
 def test_an_interview_asks_why_first_and_publishes_the_answers_on_the_same_terms(system, field, report):
-    first, *others = system.json("interview", "--field", field, "--limit", 50)
+    first, *others = asked = system.json("interview", "--field", field, "--limit", 50)
     assert first["element"] == "judgment" and first["usefulness"] >= max(each["usefulness"] for each in others)
-    outcome = next(each for each in others if each["element"] == "outcome" and not each["asset_id"])
+    of_case = next(each for each in asked if not each["asset_id"])
     why = "Never trust the guard alone, because it can stick open."
     said = system.run("interview", "--field", field, "--practitioner", "ana", "--wait", stdin=f"{why}\n\n".encode())
     assert first["question"] in said.stdout
-    lines = json.dumps({"gap_id": outcome["gap_id"], "answer": "The oil was back at 60 °C within the hour."}).encode()
+    lines = json.dumps(
+        {"gap_id": of_case["gap_id"], "answer": "A clogged filter had starved the pump before."}
+    ).encode()
     (record,) = system.json("interview", "--answers", "-", "--field", field, "--wait", stdin=lines)
     assert [record[key] for key in ("status", "practitioner", "consent", "visible_to")] == [
         "done",
@@ -53,9 +55,9 @@ def test_an_interview_asks_why_first_and_publishes_the_answers_on_the_same_terms
         ["ada"],
     ]
     assert why in [asset["statement"] for asset in system.client.assets(field=field)]
-    assert "outcome" not in system.client.case(outcome["case_id"])["missing"]
+    assert "judgment" not in system.client.case(of_case["case_id"])["missing"]
     left = {each["gap_id"] for each in system.client.interview(field=field, limit=50)}
-    assert left and left <= {each["gap_id"] for each in others} - {outcome["gap_id"]}
+    assert left and left <= {each["gap_id"] for each in others} - {of_case["gap_id"]}
 
 
 def test_the_glossary_learns_an_abbreviation_and_a_reviewer_edits_it(system, field, report):

@@ -20,7 +20,7 @@ from fieldlore_workers.compare.judge import Judge
 from fieldlore_workers.embed import Embedder
 from fieldlore_workers.encoders import has_gpu
 from fieldlore_workers.extract.cases import case_id_of, cases_in
-from fieldlore_workers.extract.labeller import Labeller
+from fieldlore_workers.extract.labeller import SMALL_TALK, Labeller
 from fieldlore_workers.extract.page import Page, page_of
 from fieldlore_workers.extract.proposals import parts_of
 from fieldlore_workers.extract.vetting import proposals_on
@@ -29,9 +29,6 @@ from fieldlore_workers.wording import word
 
 if TYPE_CHECKING:
     from fieldlore_workers.language_model import Endpoint
-
-# A language model may find what the encoder misses, so only what is plainly not about work is held against it.
-SMALL_TALK = 0.05
 
 
 class Extractor:
@@ -73,6 +70,7 @@ class Extractor:
 
 
 def refusal_on(page: Page, passage: Passage, proposal: Proposal) -> Refusal | None:
+    """A language model may find what the encoder misses, so only plain small talk is held against a proposal."""
     if refusal := refusal_of(proposal, passage):
         return refusal
     if any(page.is_warned(sentence) or page.of(sentence).bearing >= SMALL_TALK for sentence in page.cited(proposal)):

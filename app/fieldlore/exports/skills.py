@@ -1,9 +1,7 @@
 """A skill as an Agent Skills folder."""
 
 import re
-from dataclasses import asdict
 
-import orjson
 import yaml
 
 from fieldlore.exports.markdown import render
@@ -32,5 +30,4 @@ def folder_of(skill: Skill) -> dict[str, str]:
             "SKILL.md", head=written, skill=skill, headings=HEADINGS, checks=[", ".join(checks)] * bool(checks)
         ),
         "references/evidence.md": render("evidence.md", skill=skill),
-        "references/skill.json": orjson.dumps(asdict(skill), option=orjson.OPT_INDENT_2).decode() + "\n",
     }

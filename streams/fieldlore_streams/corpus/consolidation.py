@@ -48,20 +48,15 @@ def _apply(held: Holdings, cause: Cause, asset_id: str, judgment: Judgment) -> I
     if judgment.relation not in TIES or not named or named.wording_id != judgment.wording_id:
         return
     (one, *more), (other, *others) = held.heirs(asset_id), held.heirs(judgment.asset_id)
-    if (
-        more
-        or others
-        or one is other
-        or not (is_live(one) and is_live(other))
-        or held.tie(one.asset_id, other.asset_id)
-    ):
+    tie = held.tie(one.asset_id, other.asset_id)
+    if more or others or one is other or not (is_live(one) and is_live(other)) or tie not in (None, "agreement"):
         return
     # Agreement is not passed along a chain of merges, each step of which may lose a little.
     is_direct = (one.asset_id, other.asset_id) == (asset_id, judgment.asset_id)
     kept, lost = sorted((one, other), key=lambda asset: _standing(held, asset), reverse=True)
     if judgment.relation == "agreement" and is_direct and _may_merge(kept, lost):
         yield from merge(held, cause, kept, lost)
-    else:
+    elif tie != TIES[judgment.relation]:
         yield from held.link(cause, one.asset_id, other.asset_id, TIES[judgment.relation], judgment.reason)
 
 

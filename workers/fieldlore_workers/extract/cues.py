@@ -22,6 +22,12 @@ _BAN = _cue(
     r"|不得|禁止|严禁|切勿|请勿|不要|不准|不应"
 )
 _DUTY = _cue(r"\b(?:must(?! have)|shall)\b|必须|务必")
+_FORMULA = _cue(
+    r"intended recipient|environment before printing|received this (?:e-?mail|message) in error|all rights reserved"
+    r"|\b(?:accept|reject|uses?|use of) (?:all )?cookies|cookie (?:settings|preferences)|\bunsubscribe\b"
+    r"|our (?:privacy policy|terms|newsletter)|reply to this (?:e-?mail|message)"
+    r"|^(?:don't|do not) (?:worry|work too hard)|hesitate to (?:contact|reach out|get in touch)"
+)
 _OPENING = _cue(
     r"^\W*(?:[\w' -]{1,30}: )?(?:(?:please|always|first|then|next|finally|also|instead|so|now|just|only|otherwise),? )*"
 )
@@ -56,6 +62,11 @@ _HAN = re.compile(r"[一-鿿]")
 
 def is_ban(words: str) -> bool:
     return bool(_BAN.search(words))
+
+
+def is_formula(words: str) -> bool:
+    """Stock phrases of footers, banners and greetings. They are worded as orders, which misleads the encoder."""
+    return bool(_FORMULA.search(words))
 
 
 def is_demand(words: str) -> bool:

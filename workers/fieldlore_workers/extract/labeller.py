@@ -15,6 +15,7 @@ from fieldlore_workers.extract.heads import ELEMENTS, FLAGS, KINDS
 from fieldlore_workers.extract.marks import Clause, clauses_in, terms_in
 from fieldlore_workers.extract.tokens import BASE, VOCABULARY, Tokens, tokens_of
 
+SMALL_TALK = 0.05  # a `bearing` below this is plainly not about work
 SHIPPED = Path(__file__).with_name("adapter")
 
 

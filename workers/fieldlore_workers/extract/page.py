@@ -53,6 +53,11 @@ def _is_demand(sentence: Sentence, labels: Labels) -> bool:
 
 def page_of(passage: Passage, labeller: Labeller) -> Page:
     blocks = lay_out(passage)
-    said = [(sentence, here.context) for here in blocks if here.block.role != "code" for sentence in here.sentences]
+    said = [
+        (each, here.context)
+        for here in blocks
+        for each in here.sentences
+        if not (each.is_code or cues.is_formula(each.words))
+    ]
     labels = labeller.label([(sentence.words, context) for sentence, context in said])
     return Page(blocks, {sentence.source.start: each for (sentence, _), each in zip(said, labels, strict=True)})

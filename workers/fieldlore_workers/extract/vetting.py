@@ -5,7 +5,7 @@ from dataclasses import replace
 from fieldlore_schemas.passages import Kind, Proposal
 from fieldlore_workers.extract import cues
 from fieldlore_workers.extract.assemble import assemble
-from fieldlore_workers.extract.labeller import Labeller, Labels
+from fieldlore_workers.extract.labeller import SMALL_TALK, Labeller, Labels
 from fieldlore_workers.extract.page import Page
 
 KEEP, KEEP_A_DEMAND, SURELY = 0.5, 0.25, 0.8
@@ -31,6 +31,9 @@ def _least(page: Page, proposal: Proposal) -> float:
     said = page.cited(proposal)
     if any(sentence.words.startswith("Never ") and page.kind(sentence) for sentence in said):
         return 0
+    around = [each for each in page.holding(said[-1]).sentences if each not in said]
+    if around and all(page.of(each).bearing < SMALL_TALK for each in around):
+        return SURELY  # amid chat, "you should" is mostly more chat
     return KEEP_A_DEMAND if proposal.kind == "constraint" and cues.is_demand(proposal.statement) else KEEP
 
 
