@@ -16,6 +16,7 @@ from fieldlore_infra.supervisor import wait_until
 from fieldlore_infra.vectors import Point, open_vectors
 from fieldlore_infra.vectors.edge import EdgeVectors
 from fieldlore_infra.vectors.server import ServerVectors
+from fieldlore_infra.vectors.words import words_sought
 
 pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect")
 
@@ -83,6 +84,45 @@ def test_a_bad_vector_refuses_its_whole_batch(store, vector):
     assert store.count() == 3
 
 
+def shelve(store, **texts):
+    store.upsert([Point(name, [-1, 0, 0], {"status": "draft"}, text) for name, text in texts.items()])
+
+
+def worded(store, text, limit=10, **where):
+    listed = store.shortlist([1, 0, 0], words_sought({text: 1}), where=where, limit=limit)
+    return [each.id for each in sorted(listed, key=lambda each: -each.bm25) if each.bm25]
+
+
+def test_a_shortlist_joins_the_nearest_to_the_best_worded_and_measures_each_both_ways(store):
+    store.upsert([Point(EAST.id, EAST.vector, EAST.payload, "Grease the pump and its valves, seals and bearings")])
+    shelve(store, pump="Drain the pump", boiler="Vent the boiler")
+    listed = store.shortlist([1, 0, 0], words_sought({"draining pumps": 1}), where={}, limit=1)
+    near, said = sorted(listed, key=lambda each: each.bm25)
+    assert (near.id, near.payload, near.vector.tolist()) == (EAST.id, EAST.payload, [1, 0, 0])
+    assert (said.id, said.vector.tolist()) == ("pump", [-1, 0, 0])
+    assert 0 < near.bm25 < said.bm25
+
+
+def test_a_rare_word_counts_for_more_and_a_stop_word_for_nothing(store):
+    shelve(store, a="Drain the pump", b="Grease the pump", c="Prime the pump", rare="Vent the boiler")
+    assert worded(store, "pump or boiler")[0] == "rare"
+    assert worded(store, "the") == worded(store, "") == []
+
+
+def test_chinese_is_found_by_its_pairs_of_characters(store):
+    shelve(store, injury="职工发生工伤，应当及时报告HR。", wages="工资应当按月支付。")
+    assert worded(store, "工伤怎么办？") == worded(store, "hr") == ["injury"]
+
+
+def test_words_follow_filters_replacements_and_deletions(store):
+    shelve(store, a="Drain the pump", b="Grease the pump", c="Prime the pump")
+    assert worded(store, "pump", status=["active"]) == worded(store, "pump", status=[]) == []
+    assert worded(store, "pump", limit=0) == []
+    shelve(store, a="")
+    store.delete(["b"])
+    assert worded(store, "pump", status=["draft"]) == ["c"]
+
+
 def test_points_outlive_closing_but_not_dropping(open_store):
     store = open_store()
     store.upsert([EAST])
@@ -120,7 +160,8 @@ def test_edge_answers_and_loses_no_write_while_it_builds_its_index(tmp_path):
     random = np.random.default_rng(0)
     vectors = random.normal(size=(3002, 8)) @ random.normal(size=(8, 1024))
     store = EdgeVectors(tmp_path, 1024, index_after=3000)
-    store.upsert([Point(str(n), vectors[n], {"status": "active"}) for n in range(3000)])
+    store.upsert([Point(str(n), vectors[n], {"status": "active"}, f"pump {n}") for n in range(3000)])
+    assert store.indexed() == 0
 
     def nearest(n):
         return store.search(vectors[n], where={"status": ["active"]}, limit=1)[0].id
@@ -142,5 +183,6 @@ def test_edge_answers_and_loses_no_write_while_it_builds_its_index(tmp_path):
     assert store.indexed() > 0
     assert (store.count(), nearest(3001)) == (3000, "late")
     assert nearest(5) != "5"
+    assert "9" in [each.id for each in store.shortlist(vectors[7], words_sought({"9": 1}), where={}, limit=1)]
     assert len(list(tmp_path.glob("shard-*"))) == 1
     store.close()

@@ -1,10 +1,10 @@
-"""Nearest-neighbour search, on embedded Qdrant or a Qdrant server."""
+"""Search by vector and by word, on embedded Qdrant or a Qdrant server."""
 
 from fieldlore_infra.home import Home
 from fieldlore_infra.settings import Settings
-from fieldlore_infra.vectors.store import Hit, Point, Vector, VectorStore
+from fieldlore_infra.vectors.store import Candidate, Hit, Point, Vector, VectorStore, Where
 
-__all__ = ["Hit", "Point", "Vector", "VectorStore", "open_vectors"]
+__all__ = ["Candidate", "Hit", "Point", "Vector", "VectorStore", "Where", "open_vectors"]
 
 
 def open_vectors(home: Home, settings: Settings, name: str, dimensions: int) -> VectorStore:

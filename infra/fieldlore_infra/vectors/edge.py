@@ -12,22 +12,28 @@ import tempfile
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import qdrant_edge as edge
 
 from fieldlore_infra.disk import sync
 from fieldlore_infra.vectors import edge_index
 from fieldlore_infra.vectors.store import (
+    DENSE,
     INDEXED_KEYS,
+    SPARSE,
+    Candidate,
     Hit,
     Point,
     Vector,
     Where,
+    as_candidate,
     as_hit,
     stored_id,
     stored_points,
     stored_vector,
 )
+from fieldlore_infra.vectors.words import Words
 
 # A plain scan of this many points takes about 2 ms.
 INDEX_AFTER = 20_000
@@ -52,7 +58,7 @@ class EdgeVectors:
         self._unindexed = self.count() - self.indexed()
 
     def upsert(self, points: Sequence[Point]) -> None:
-        stored = [edge.Point(*point) for point in stored_points(points, self._dimensions)]
+        stored = [edge.Point(i, _named(v, w), p) for i, v, w, p in stored_points(points, self._dimensions)]
         self._write(edge.UpdateOperation.upsert_points(stored), len(stored))
 
     def delete(self, ids: Sequence[str]) -> None:
@@ -66,14 +72,28 @@ class EdgeVectors:
             found = self._shard.search(edge.SearchRequest(query, limit, filter=_filter(where), with_payload=True))
         return [as_hit(point.score, point.payload) for point in found]
 
+    def shortlist(self, vector: Vector, words: Words, *, where: Where, limit: int) -> list[Candidate]:
+        dense = edge.Query.Nearest(stored_vector(vector, self._dimensions))
+        sparse = edge.Query.Nearest(_sparse(words), using=SPARSE)
+        if limit < 1 or not all(where.values()):
+            return []
+        with self._lock:
+            near = self._scores(dense, _filter(where), limit)
+            bm25 = self._scores(sparse, _filter(where), limit)
+            if len(bm25) == limit and (rest := near.keys() - bm25.keys()):
+                bm25 |= self._scores(sparse, edge.Filter([edge.HasIdCondition(rest)]), limit)
+            found = self._shard.retrieve(list(near | bm25), with_payload=True, with_vector=[DENSE])
+        return [as_candidate(point.vector, bm25.get(point.id, 0), point.payload) for point in found]
+
     def count(self) -> int:
         with self._lock:
             return self._shard.count(edge.CountRequest(exact=True))
 
     def indexed(self) -> int:
-        """How many vectors a search finds through the index; it scans the rest."""
+        """How many points there were when the index was built; a search scans those written since."""
+        note = self._folder / CURRENT / edge_index.INDEXED
         with self._lock:
-            return self._shard.info().indexed_vectors_count
+            return int(note.read_text()) if note.exists() else 0
 
     def flush(self) -> None:
         with self._lock:
@@ -97,6 +117,9 @@ class EdgeVectors:
         self.close()
         (self._folder / CURRENT).unlink()
         shutil.rmtree(self._folder)
+
+    def _scores(self, query: edge.Query, among: edge.Filter, limit: int) -> dict[Any, float]:
+        return {point.id: point.score for point in self._shard.search(edge.SearchRequest(query, limit, filter=among))}
 
     def _write(self, operation: edge.UpdateOperation, points: int) -> None:
         with self._lock:
@@ -140,7 +163,9 @@ class EdgeVectors:
 def _create(folder: Path, dimensions: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     path = _new_shard_folder(folder)
-    shard = edge.EdgeShard.create(str(path), edge.EdgeConfig(edge.EdgeVectorParams(dimensions, edge.Distance.Cosine)))
+    dense = edge.EdgeVectorParams(dimensions, edge.Distance.Cosine)
+    sparse = edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)
+    shard = edge.EdgeShard.create(str(path), edge.EdgeConfig({DENSE: dense}, {SPARSE: sparse}))
     for key in INDEXED_KEYS:
         shard.update(edge.UpdateOperation.create_field_index(key, edge.PayloadSchemaType.Keyword))
     shard.flush()
@@ -164,6 +189,14 @@ def _remove_spares(folder: Path) -> None:
     for path in folder.glob("shard-*"):
         if path.name != current:
             shutil.rmtree(path, ignore_errors=True)
+
+
+def _named(vector: list[float], words: Words) -> dict[str, Any]:
+    return {DENSE: vector} | ({SPARSE: _sparse(words)} if words else {})
+
+
+def _sparse(words: Words) -> edge.SparseVector:
+    return edge.SparseVector(list(words), list(words.values()))
 
 
 def _filter(where: Where) -> edge.Filter:

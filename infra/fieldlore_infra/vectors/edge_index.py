@@ -4,14 +4,18 @@ import os
 import sys
 from pathlib import Path
 
-from qdrant_edge import EdgeShard
+from qdrant_edge import CountRequest, EdgeShard
 
 from fieldlore_infra.disk import sync
+
+# Edge's own count includes sparse vectors, which are indexed as they arrive.
+INDEXED = "points-indexed"
 
 
 def index(folder: Path) -> None:
     shard = EdgeShard.load(str(folder))
     shard.optimize()
+    (folder / INDEXED).write_text(str(shard.count(CountRequest(exact=True))))
     shard.flush()
     shard.close()
     # Edge syncs only the files that it changed, and the others are fresh copies.

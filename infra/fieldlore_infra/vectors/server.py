@@ -1,21 +1,27 @@
 """Vectors in a collection of a Qdrant server."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from qdrant_client import QdrantClient, models
 
 from fieldlore_infra.settings import Settings
 from fieldlore_infra.vectors.store import (
+    DENSE,
     INDEXED_KEYS,
+    SPARSE,
+    Candidate,
     Hit,
     Point,
     Vector,
     Where,
+    as_candidate,
     as_hit,
     stored_id,
     stored_points,
     stored_vector,
 )
+from fieldlore_infra.vectors.words import Words
 
 # Keeps a request well under the server's limit of 32 MB.
 POINTS_PER_REQUEST = 256
@@ -30,12 +36,18 @@ class ServerVectors:
     def __init__(self, client: QdrantClient, collection: str, dimensions: int) -> None:
         self._client, self._collection, self._dimensions = client, collection, dimensions
         if not client.collection_exists(collection):
-            client.create_collection(collection, models.VectorParams(size=dimensions, distance=models.Distance.COSINE))
+            dense = models.VectorParams(size=dimensions, distance=models.Distance.COSINE)
+            client.create_collection(
+                collection, dense, {SPARSE: models.SparseVectorParams(modifier=models.Modifier.IDF)}
+            )
         for key in INDEXED_KEYS:
             client.create_payload_index(collection, key, models.PayloadSchemaType.KEYWORD)
 
     def upsert(self, points: Sequence[Point]) -> None:
-        stored = [models.PointStruct(id=i, vector=v, payload=p) for i, v, p in stored_points(points, self._dimensions)]
+        stored = [
+            models.PointStruct(id=i, vector=_named(v, w), payload=p)
+            for i, v, w, p in stored_points(points, self._dimensions)
+        ]
         for start in range(0, len(stored), POINTS_PER_REQUEST):
             self._client.upsert(self._collection, stored[start : start + POINTS_PER_REQUEST], wait=True)
 
@@ -50,6 +62,17 @@ class ServerVectors:
         found = self._client.query_points(self._collection, query, query_filter=_filter(where), limit=limit)
         return [as_hit(point.score, point.payload) for point in found.points]
 
+    def shortlist(self, vector: Vector, words: Words, *, where: Where, limit: int) -> list[Candidate]:
+        dense = stored_vector(vector, self._dimensions)
+        if limit < 1 or not all(where.values()):
+            return []
+        near = self._scores(dense, None, _filter(where), limit)
+        bm25 = self._scores(_sparse(words), SPARSE, _filter(where), limit)
+        if len(bm25) == limit and (rest := list(near.keys() - bm25.keys())):
+            bm25 |= self._scores(_sparse(words), SPARSE, models.Filter(must=models.HasIdCondition(has_id=rest)), limit)
+        found = self._client.retrieve(self._collection, list(near | bm25), with_vectors=[DENSE])
+        return [as_candidate(point.vector, bm25.get(point.id, 0), point.payload) for point in found]
+
     def count(self) -> int:
         return self._client.count(self._collection).count
 
@@ -62,6 +85,20 @@ class ServerVectors:
     def drop(self) -> None:
         self._client.delete_collection(self._collection)
         self.close()
+
+    def _scores(self, query: Any, using: str | None, among: models.Filter, limit: int) -> dict[Any, float]:
+        found = self._client.query_points(
+            self._collection, query, using, query_filter=among, limit=limit, with_payload=False
+        )
+        return {point.id: point.score for point in found.points}
+
+
+def _named(vector: list[float], words: Words) -> dict[str, Any]:
+    return {DENSE: vector} | ({SPARSE: _sparse(words)} if words else {})
+
+
+def _sparse(words: Words) -> models.SparseVector:
+    return models.SparseVector(indices=list(words), values=list(words.values()))
 
 
 def _filter(where: Where) -> models.Filter:

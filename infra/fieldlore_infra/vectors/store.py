@@ -9,11 +9,14 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from fieldlore_infra.vectors.words import Words, words_of
+
 Vector = Sequence[float] | NDArray[np.floating[Any]]
 Where = Mapping[str, Sequence[str]]
 
 INDEXED_KEYS = ("status", "use", "field", "kind", "audience")
 ID_KEY = "_id"
+DENSE, SPARSE = "", "words"
 
 
 @dataclass(frozen=True)
@@ -21,12 +24,21 @@ class Point:
     id: str
     vector: Vector
     payload: dict[str, Any]
+    text: str = ""
 
 
 @dataclass(frozen=True)
 class Hit:
     id: str
     score: float
+    payload: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: str
+    vector: NDArray[np.float32]  # of length one
+    bm25: float
     payload: dict[str, Any]
 
 
@@ -39,6 +51,9 @@ class VectorStore(Protocol):
 
     def search(self, vector: Vector, *, where: Where, limit: int) -> list[Hit]:
         """The nearest by cosine, best first, among points whose payload has one of the values for each key."""
+
+    def shortlist(self, vector: Vector, words: Words, *, where: Where, limit: int) -> list[Candidate]:
+        """The `limit` nearest by cosine together with the `limit` best by BM25, in no order."""
 
     def count(self) -> int: ...
 
@@ -56,10 +71,13 @@ def stored_id(point_id: str) -> str:
     return str(uuid.UUID(bytes=hashlib.blake2b(point_id.encode(), digest_size=16).digest()))
 
 
-def stored_points(points: Sequence[Point], dimensions: int) -> list[tuple[str, list[float], dict[str, Any]]]:
+def stored_points(points: Sequence[Point], dimensions: int) -> list[tuple[str, list[float], Words, dict[str, Any]]]:
     """The last point given for each id, all checked before any is written."""
     latest = {point.id: point for point in points}.values()
-    return [(stored_id(p.id), stored_vector(p.vector, dimensions), p.payload | {ID_KEY: p.id}) for p in latest]
+    return [
+        (stored_id(p.id), stored_vector(p.vector, dimensions), words_of(p.text), p.payload | {ID_KEY: p.id})
+        for p in latest
+    ]
 
 
 def stored_vector(vector: Vector, dimensions: int) -> list[float]:
@@ -68,6 +86,14 @@ def stored_vector(vector: Vector, dimensions: int) -> list[float]:
         raise ValueError(f"A vector here is {dimensions} finite numbers. Embed with the model that made the store.")
     values: list[float] = array.tolist()
     return values
+
+
+def as_candidate(vectors: Any, bm25: float, stored_payload: Mapping[str, Any] | None) -> Candidate:
+    """Qdrant gives the dense vector bare or under its name, depending on the engine."""
+    hit = as_hit(bm25, stored_payload)
+    return Candidate(
+        hit.id, np.array(vectors[DENSE] if isinstance(vectors, dict) else vectors, np.float32), bm25, hit.payload
+    )
 
 
 def as_hit(score: float, stored_payload: Mapping[str, Any] | None) -> Hit:
