@@ -27,9 +27,9 @@ def name_of(base: Published, adapter: Path) -> str:
     return f"{base}+{xxh3_64_hexdigest((adapter / HEADS).read_bytes())[:8]}"
 
 
-def graph_of(base: Published, adapter: Path) -> Path:
+def graph_of(base: Published, adapter: Path | None = None) -> Path:
     """The graph's file, which is made unless it is cached."""
-    digest = xxh3_64_hexdigest((adapter / ADAPTER).read_bytes())
+    digest = xxh3_64_hexdigest((adapter / ADAPTER).read_bytes()) if adapter else "plain"
     folder = user_cache_path("fieldlore") / f"encoder-{base.revision[:8]}-{digest}-{_LAYOUT}"
     unfinished = folder.with_suffix(".unfinished")
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -42,8 +42,10 @@ def graph_of(base: Published, adapter: Path) -> Path:
     return folder / "graph.onnx"
 
 
-def _merged(published: Weights, adapter: Path) -> Weights:
+def _merged(published: Weights, adapter: Path | None) -> Weights:
     weights = {name.removeprefix("roberta."): each for name, each in published.items()}
+    if not adapter:
+        return weights
     lora, terms = load_file(adapter / ADAPTER), json.loads((adapter / "adapter_config.json").read_text())
     for name in (name for name in lora if ".lora_A" in name):
         change = lora[name.replace("lora_A", "lora_B")].astype(np.float32) @ lora[name].astype(np.float32)
