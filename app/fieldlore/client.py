@@ -205,25 +205,74 @@ class Client:
         )
 
     def export(
-        self, /, format: str = "jsonl", *, status: Names = None, release: str | None = None, **which: Unpack[Which]
+        self,
+        /,
+        format: str = "jsonl",
+        *,
+        status: Names = None,
+        as_of: When = None,
+        release: str | None = None,
+        **which: Unpack[Which],
     ) -> bytes:
         """The assets as `md`, `jsonl` or `csv`."""
         with self.connection.stream(
-            "GET", "/export", {"format": format, "status": status, "release": release, **which}
+            "GET", "/export", {"format": format, "status": status, "as_of": as_of, "release": release, **which}
         ) as response:
             return response.read()
 
-    def ask(
-        self,
-        question: str,
-        *,
-        facts: Names = None,
-        agent: str | None = None,
-        field: str | None = None,
-        release: str | None = None,
+    def ask(self, /, question: str, *, facts: Names = None, **more: Any) -> Json:
+        """Also takes `agent`, `field`, `release`, `tokens`, `write`, a `conversation` and its `earlier` turns."""
+        return self._one("POST", "/ask", {"question": question, "facts": _listed(facts), **more})
+
+    def check_action(self, /, action: str, *, facts: Names = None, **more: Any) -> Json:
+        """Also takes an `agent`, a `field`, a `release` and `escalate`."""
+        return self._one("POST", "/checks", {"action": action, "facts": _listed(facts), **more})
+
+    def report_outcome(self, interaction_id: str, pass_rate: float) -> Json:
+        return self._one("POST", f"/interactions/{_part(interaction_id)}/outcome", {"pass_rate": pass_rate})
+
+    def gaps(self, *, field: str | None = None, limit: int = 50) -> list[Json]:
+        return self._many("GET", "/gaps", field=field, limit=limit)
+
+    def start_run(
+        self, skill: str, *, inputs: Json | None = None, facts: Names = None, agent: str | None = None
     ) -> Json:
-        body = {"question": question, "facts": _listed(facts), "agent": agent, "field": field, "release": release}
-        return self._one("POST", "/ask", body)
+        return self._one(
+            "POST", "/runs", {"skill": skill, "inputs": inputs or {}, "facts": _listed(facts), "agent": agent}
+        )
+
+    def advance_run(
+        self, /, run_id: str, move: str = "provide", *, inputs: Json | None = None, facts: Names = None, **more: Any
+    ) -> Json:
+        """Also takes a `note`, and the `turn` seen."""
+        body = {"move": move, "inputs": inputs or {}, "facts": _listed(facts), **more}
+        return self._one("POST", f"/runs/{_part(run_id)}/moves", body)
+
+    def run(self, run_id: str) -> Json:
+        return self._one("GET", f"/runs/{_part(run_id)}")
+
+    def deliverable(self, run_id: str) -> Json:
+        return self._one("GET", f"/runs/{_part(run_id)}/deliverable")
+
+    def inbox(self, *, field: str | None = None, expert: str | None = None, status: str = "open") -> list[Json]:
+        return self._many("GET", "/inbox", field=field, expert=expert, status=status)
+
+    def reply(self, /, escalation_id: str, *, expert: str | None = None, **reply: Any) -> Json:
+        """Takes a `pass_rate`, an `answer` and `accept_notice`."""
+        return self._one(
+            "POST", f"/inbox/{_part(escalation_id)}/reply", {"expert": expert or getpass.getuser(), **reply}
+        )
+
+    def experts(self) -> list[Json]:
+        return self._many("GET", "/experts")
+
+    def verify_expert(self, name: str, *, field: str, expertise: float, credentials: str) -> list[Json]:
+        return self._many(
+            "PUT", "/experts", {"name": name, "field": field, "expertise": expertise, "credentials": credentials}
+        )
+
+    def report_conduct(self, name: str, conduct: str, *, reason: str = "") -> list[Json]:
+        return self._many("POST", "/experts/conduct", {"name": name, "conduct": conduct, "reason": reason})
 
     def score(self, scores: Mapping[str, Any] | Iterable[Mapping[str, Any]], *, wait: bool = False) -> Json:
         """Send one score or many, in batches. A bad one is listed in `refusals`, and the others go in."""

@@ -59,6 +59,8 @@ class Settings(BaseSettings):
     llm_url: HttpUrl | None = None
     llm_model: str | None = None
     llm_api_key: SecretStr | None = None
+    llm_extracts: bool = True
+    llm_answers: bool = True
     llm_timeout: float = Field(120, gt=0)
     llm_concurrency: int = Field(4, ge=1)
     llm_input_price: float = Field(0, ge=0)

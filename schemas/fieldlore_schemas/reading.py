@@ -17,3 +17,4 @@ class Reading(Record):
     date_column: str | None = None
     date_order: DateOrder = "unstated"
     interviewers: list[str] = Field(default_factory=list)
+    is_advice: bool = False  # it was given as advice, so it is proposed whole if nothing is found in it

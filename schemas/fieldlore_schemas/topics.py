@@ -22,8 +22,9 @@ from fieldlore_schemas.events.confidence import (
     GateChanged,
     ScoreGiven,
 )
+from fieldlore_schemas.events.escalations import ConductObserved, Escalated, ExpertReplied, ExpertVerified
 from fieldlore_schemas.events.glossary import TermAligned, TermDefined
-from fieldlore_schemas.events.interactions import QuestionAnswered
+from fieldlore_schemas.events.interactions import AnswerStreamed, QuestionAnswered
 from fieldlore_schemas.events.library import (
     AnswerScored,
     AssetChanged,
@@ -43,6 +44,7 @@ from fieldlore_schemas.events.records import (
     RecordSettled,
 )
 from fieldlore_schemas.events.releases import ReleasePinned, ReleaseTagged
+from fieldlore_schemas.events.runs import RunMoved
 from fieldlore_schemas.submissions import RecordSubmitted, ScoreSubmitted
 
 
@@ -83,7 +85,9 @@ SCORES = Topic(
 WORDS = Topic("words", "fact", (WordsSubmitted,))
 SUBJECTS = Topic("subjects", "fact", (SubjectNamed,))
 ALERTS = Topic("alerts", "fact", (FellSilent,))
-INTERACTIONS = Topic("interactions", "fact", (QuestionAnswered,))
+INTERACTIONS = Topic("interactions", "fact", (QuestionAnswered, AnswerStreamed))
+RUNS = Topic("runs", "fact", (RunMoved,))
+ESCALATIONS = Topic("escalations", "fact", (Escalated, ExpertReplied, ExpertVerified, ConductObserved))
 RELEASES = Topic("releases", "fact", (ReleaseTagged, ReleasePinned))
 DEAD_LETTERS = Topic("dead-letters", "fact", (DeadLetter,))
 ASSETS = Topic("assets", "derived", (AssetChanged, ComparisonsMoved, RecordSettled, TermAligned, Refused, Folded))
@@ -98,7 +102,7 @@ RECORD_INTAKE = Topic("record-intake", "intake", submission=RecordSubmitted)
 SCORE_INTAKE = Topic("score-intake", "intake", submission=ScoreSubmitted)
 
 INTAKE = (RECORD_INTAKE, SCORE_INTAKE)
-FACTS = (RECORDS, LIBRARY, SCORES, WORDS, SUBJECTS, ALERTS, INTERACTIONS, RELEASES, DEAD_LETTERS)
+FACTS = (RECORDS, LIBRARY, SCORES, WORDS, SUBJECTS, ALERTS, INTERACTIONS, RUNS, ESCALATIONS, RELEASES, DEAD_LETTERS)
 SOURCE_OF = {ASSETS: LIBRARY, CONFIDENCE: SCORES}
 PERMANENT = (*FACTS, *SOURCE_OF)
 TOPICS = (*PERMANENT, *INTAKE, LIBRARY_STATE, CONFIDENCE_STATE)

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from tests.benchmarks.figure import progress
 
-BENCHMARKS = ("forecast", "stream", "live", "records", "embed", "extract", "compare", "operators")
+BENCHMARKS = ("forecast", "stream", "live", "records", "embed", "extract", "compare", "search", "applies", "fields", "ask", "operators")
 
 
 def main(names):

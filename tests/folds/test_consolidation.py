@@ -136,6 +136,15 @@ def test_a_policy_approves_only_what_was_compared_and_is_named_as_such():
     assert statuses(story) == ["candidate"]
     approved, _ = story.when(judged(story, *assets(story)))
     assert (approved.change, approved.asset.status, approved.asset.reviewed) == ("approved_by_policy", "active", False)
+    story.when(*record("r3", by="bo", source="r2"))
+    assert statuses(story) == ["candidate"]
+
+
+def test_rivals_cannot_be_merged():
+    story = two("conflict", approved=(0,))
+    ana, bo = assets(story)
+    (refused,) = story.when(review(bo, "merge", others=[Seen(asset_id=ana.asset_id, version=ana.version)]))
+    assert "in dispute" in refused.reason
 
 
 def test_an_asset_that_keeps_failing_returns_to_review_with_those_answers_and_starts_afresh():

@@ -88,6 +88,17 @@ def test_words_that_not_all_may_see_are_not_merged_into_what_all_may(system, fie
     assert [each["practitioners"] for each in system.client.assets(field=field)] == [["ana", "bo"]]
 
 
+def test_a_public_record_does_not_open_the_words_that_a_reviewer_gave_a_private_asset(system, field, say):
+    system.client.publish_content(BAN, field=field, practitioner="ana", visible_to=["ada"], wait=True)
+    system.client.revise(system.client.assets(field=field)[0]["asset_id"], statement=f"{BAN} Its code is 4417.")
+    system.client.review("approve", all=True, field=field)
+    say(bo=BAN)
+    assert ["4417" in system.client.ask(QUESTION, field=field, agent=agent)["text"] for agent in ("ada", "bob")] == [
+        True,
+        False,
+    ]
+
+
 def test_high_stakes_say_what_is_awaited_and_one_of_two_decisions_at_once_wins(system, field, say):
     field = system.client.define_field(f"{field[:55]}_high", like="surgery")["name"]
     (asset,) = say(field, ana=BAN)

@@ -57,6 +57,20 @@ def test_two_statements_relate_alike_in_either_order(relation, one, other, expec
 @pytest.mark.parametrize(
     ("one", "other"),
     [
+        ("Always copy the data from staging to production.", "Always copy the data from production to staging."),
+        ("Always merge main into the release branch.", "Always merge the release branch into main."),
+        ("If the pressure is above 5 bar, open the valve.", "If the pressure is above 5 bar, close the valve."),
+        ("如果压力过高，必须打开阀门。", "如果压力过高，必须关闭阀门。"),
+        ("必须把酸倒入水中。", "必须把水倒入酸中。"),
+    ],
+)
+def test_opposite_actions_and_swapped_roles_are_flagged(relation, one, other):
+    assert relation(one, other) in ("conflict", "unresolved")
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
         ("Close the inlet before you open the drain.", "Open the drain before you close the inlet."),
         ("Restart pump 3 every night.", "Restart pump 4 every night."),
         ("Set the laser to 5 mW.", "Set the laser to 5 MW."),

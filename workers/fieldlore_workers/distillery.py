@@ -20,7 +20,8 @@ from fieldlore_schemas.passages import Passage
 from fieldlore_schemas.topics import LIBRARY
 from fieldlore_workers.crew import Crew
 from fieldlore_workers.extractor import Extractor
-from fieldlore_workers.language_model import Endpoint, ModelFailure
+from fieldlore_workers.language_model import ModelFailure
+from fieldlore_workers.language_model.endpoint import endpoint_of
 from fieldlore_workers.read import is_slow
 from fieldlore_workers.reader import Reader
 
@@ -46,14 +47,17 @@ def _worth_retrying(error: BaseException) -> bool:
 class Distillery:
     def __init__(self, log: Log, blobs: Blobs, reader: type[Reader], extractor: type[Extractor]) -> None:
         cores = min(os.cpu_count() or 1, 8)
-        workers = min(cores, log.settings.llm_concurrency) if log.settings.llm_url else cores
+        by_model = log.settings.llm_url and log.settings.llm_extracts
+        workers = min(cores, log.settings.llm_concurrency) if by_model else cores
         self.log = log
         # Three lanes, so that notes never wait behind large files, and neither behind scans and recordings.
         self.quick = Crew(reader, max(2, cores), blobs)
         self.large, self.slow = (Crew(reader, max(2, cores // 2), blobs, keep=0) for _ in range(2))
-        self.extractors = Crew(extractor, workers, _endpoint(log.settings, workers), gpu=_share_of_gpu(workers))
+        self.extractors = Crew(
+            extractor, workers, endpoint_of(log.settings, workers) if by_model else None, gpu=_share_of_gpu(workers)
+        )
         # A language model's calls have time-outs of their own, and a passage makes many.
-        self.extraction_seconds = None if log.settings.llm_url else PASSAGE_SECONDS
+        self.extraction_seconds = None if by_model else PASSAGE_SECONDS
 
     async def started(self) -> None:
         await asyncio.gather(self.quick.started(), self.extractors.started())
@@ -124,15 +128,6 @@ class Distillery:
 def _share_of_gpu(workers: int) -> float:
     """Ray hides the GPU from an actor that asks for none. Half of it stays free for training."""
     return 0.5 / workers if ray.cluster_resources().get("GPU") else 0
-
-
-def _endpoint(settings: Settings, workers: int) -> Endpoint | None:
-    if not (settings.llm_url and settings.llm_model):
-        return None
-    key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else None
-    return Endpoint(
-        str(settings.llm_url), settings.llm_model, key, settings.llm_timeout, settings.llm_concurrency // workers
-    )
 
 
 def _envelope(record: RecordPublished, part: object) -> dict[str, Any]:

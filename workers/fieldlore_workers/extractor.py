@@ -19,6 +19,7 @@ from fieldlore_schemas.passages import Passage, Proposal
 from fieldlore_workers.compare.judge import Judge
 from fieldlore_workers.embed import Embedder
 from fieldlore_workers.encoders import has_gpu
+from fieldlore_workers.extract.assemble import as_given
 from fieldlore_workers.extract.cases import case_id_of, cases_in
 from fieldlore_workers.extract.labeller import SMALL_TALK, Labeller
 from fieldlore_workers.extract.page import Page, page_of
@@ -46,7 +47,11 @@ class Extractor:
     def extract(self, record: RecordPublished, passage: Passage) -> Extraction:
         page = page_of(passage, self.labeller)
         name, proposals, usage = self._propose(page, passage)
-        judged = [(each, refusal_on(page, passage, each)) for each in proposals]
+        proposals = proposals or (as_given(page) if record.reading.is_advice else [])
+        judged = [
+            (each, refusal_of(each, passage) if record.reading.is_advice else refusal_on(page, passage, each))
+            for each in proposals
+        ]
         passed = [proposal for proposal, refusal in judged if not refusal]
         worded = zip(passed, word(self.embedder, passed), strict=True)
         return Extraction(

@@ -10,6 +10,8 @@ from typing import Any
 import uvicorn
 import uvloop
 
+from fieldlore.agent.models import Models
+from fieldlore.agent.upstream import Upstream
 from fieldlore.api.app import create_app
 from fieldlore.api.confidence import seed_fields
 from fieldlore.api.intake import take_in
@@ -24,7 +26,7 @@ from fieldlore_infra.settings import Settings
 from fieldlore_infra.tuning import tune_for_streaming
 from fieldlore_schemas.topics import INTAKE
 from fieldlore_streams.views.live import LiveViews
-from fieldlore_workers.embed import Embedder
+from fieldlore_workers.language_model.endpoint import endpoint_of
 
 _running: set[asyncio.Task[None]] = set()
 
@@ -47,7 +49,7 @@ def _ended(task: asyncio.Task[None]) -> None:
 async def serve(home: Home, settings: Settings) -> None:
     shutil.rmtree(home.folder("scratch"))
     log = await Log.connect(settings)
-    system = System(home, log, LiveViews(home, log, spawn), Blobs.of(home, settings), Embedder())
+    system = System(home, log, LiveViews(home, log, spawn), Blobs.of(home, settings), Models(), _upstream(settings))
     await system.views.start()
     await seed_fields(system)
     await _start_background_work(system)
@@ -58,6 +60,11 @@ async def serve(home: Home, settings: Settings) -> None:
     spawn(_announce(home, server))
     tune_for_streaming()
     await server.serve()
+
+
+def _upstream(settings: Settings) -> Upstream | None:
+    endpoint = endpoint_of(settings) if settings.llm_answers else None
+    return Upstream(endpoint) if endpoint else None
 
 
 async def _start_background_work(system: System) -> None:

@@ -1,4 +1,4 @@
-"""The one place that admits a request to `/v1` or the metrics. It runs before any body is read."""
+"""The one place that admits a request to `/v1`, MCP or the metrics. It runs before any body is read."""
 
 import secrets
 
@@ -15,7 +15,7 @@ class Access:
         self.app, self.token = app, token.encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan" and scope["path"].startswith(("/v1", "/metrics")):
+        if scope["type"] != "lifespan" and scope["path"].startswith(("/v1", "/metrics", "/mcp")):
             scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
             if scheme.lower() != "bearer" or not secrets.compare_digest(token.encode(), self.token):
                 await JSONResponse({"detail": NO_TOKEN}, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)

@@ -1,56 +1,122 @@
-"""Answering a question from the active assets."""
+"""Answering a question, checking an action, and taking word of how either went."""
 
 import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
+from fieldlore.agent.checking import check
+from fieldlore.agent.citing import fault_in, with_ids
+from fieldlore.agent.composing import compose
+from fieldlore.agent.consulting import TOKENS
+from fieldlore.agent.upstream import Upstream, UpstreamFailure, said_in
 from fieldlore.api import shapes
-from fieldlore.api.system import Actor, Body, Sys, System
-from fieldlore.consulting import Found, compose, consult
-from fieldlore_schemas.envelope import Name, originating
-from fieldlore_schemas.events.interactions import Citation, QuestionAnswered
+from fieldlore.api.interaction import AGENT, WITHHELD, Interaction
+from fieldlore.api.scores import admit
+from fieldlore.api.system import Actor, Body, Sys
+from fieldlore_schemas.envelope import Name, Share
+from fieldlore_schemas.events.interactions import Decision
 from fieldlore_schemas.topics import INTERACTIONS
-from fieldlore_streams.views import assets
 from fieldlore_streams.views.history import Row
 
 router = APIRouter()
 
 Sentence = Annotated[str, Field(pattern=r"\S", max_length=10_000)]
+DECISION_ON: dict[str, Decision] = {"allowed": "answer", "blocked": "answer", "unknown": "clarify"}
 
 
-class Question(Body):
-    question: Sentence
+class Situated(Body):
     facts: list[Sentence] = Field([], max_length=100)
     agent: Name | None = None
     field: str | None = None
     release: str | None = Field(None, description="By default, the one that the agent is pinned to.")
 
 
+class Question(Situated):
+    question: Sentence
+    earlier: list[Sentence] = Field([], max_length=100, description="The caller's earlier turns, oldest first.")
+    conversation: Name | None = None
+    tokens: int = Field(TOKENS, ge=1, le=1_000_000, description="Roughly the most that the assets may take.")
+    write: bool = Field(True, description="False leaves a language model out, if one is set.")
+
+
+class Action(Situated):
+    action: Sentence
+    escalate: bool = Field(False, description="Put it to an expert unless it is allowed.")
+
+
+class Outcome(Body):
+    pass_rate: Share
+
+
 @router.post("/ask", response_model=shapes.Answer)
 async def ask(system: Sys, actor: Actor, asked: Question) -> Row:
-    """The relevant active assets with their quotations, or an abstention. No answer leaves before it is logged."""
-    field = system.field(asked.field) if asked.field else None
-    release = system.release_for(asked.agent, asked.release)
-    found = await asyncio.to_thread(_consult, system, asked, field, release)
-    answered = QuestionAnswered(
-        **originating(actor),
-        **asked.model_dump() | {"field": field, "release": release and release["name"]},
-        reached=found.reached,
-        decision="answer" if found.assets else "abstain",
-        text=compose(found),
-        reason=found.reason,
-        citations=[Citation(**{name: asset[name] for name in Citation.model_fields}) for asset in found.assets],
+    """The assets that apply, a question back, or an abstention. No answer leaves before it is logged."""
+    turn = Interaction(
+        system, actor, "ask", asked.question, **asked.model_dump(include={*Situated.model_fields, "conversation"})
     )
-    await system.log.append(INTERACTIONS, [answered])
-    given = {"interaction_id": answered.id, "assets": found.assets, "constraints": found.constraints, "questions": []}
-    return answered.model_dump(include={"decision", "text", "reason"}) | given
+    found = await turn.consult(asked.tokens)
+    decision: Decision = "clarify" if found.must_ask else "answer" if found.assets else "abstain"
+    text, reason = compose(found), found.reason
+    if system.upstream and asked.write and decision == "answer":
+        decision, text, reason = await _written(turn, system.upstream, asked.earlier)
+    await turn.log(decision, text, reason)
+    given = {"assets": found.assets, "constraints": found.constraints, "questions": found.questions}
+    return {"interaction_id": turn.id, "decision": decision, "text": text, "reason": reason} | given
 
 
-def _consult(system: System, asked: Question, field: str | None, release: Row | None) -> Found:
-    def withheld(ids: list[str]) -> set[str]:
-        return assets.closed_to(system.history, asked.agent, ids) if release else set()
+async def _written(turn: Interaction, upstream: Upstream, earlier: list[str]) -> tuple[Decision, str, str]:
+    """Whatever goes wrong with the model's words, the caller still gets the practitioners'."""
+    briefing = await turn.brief(upstream.endpoint.model, [*earlier, turn.question], only_these=True)
+    said = [
+        {"role": "system", "content": briefing.prompt},
+        {"role": "user", "content": "\n".join([*earlier, *turn.facts, turn.question])},
+    ]
+    try:
+        turn.draft = said_in(
+            await upstream.call("POST", "chat/completions", {"model": upstream.endpoint.model, "messages": said})
+        )
+    except UpstreamFailure:
+        return "answer", compose(turn.found), "the language model failed, so these are the assets' own words"
+    if briefing.writing.gate == "closed":
+        await turn.escalate(briefing.writing.shortfall)
+        return "escalate", f"{WITHHELD}\n\n{compose(turn.found)}", WITHHELD
+    given = [turn.question, *turn.facts, *(each["against"] for each in briefing.corrections)]
+    if fault := await asyncio.to_thread(fault_in, turn.system.models.weigher, turn.draft, turn.found.cited, given):
+        return (
+            "answer",
+            compose(turn.found),
+            f"these are the assets' own words, as the written answer failed its check: {fault}",
+        )
+    return "answer", with_ids(turn.draft, turn.found.cited), "written from approved assets, and its citations checked"
 
-    vectors = system.views.store.index.of_release(release)
-    return consult(system.embedder, vectors, asked.question, asked.facts, field, asked.agent, withheld)
+
+@router.post("/checks", response_model=shapes.Checked)
+async def check_action(system: Sys, actor: Actor, given: Action) -> Row:
+    """Whether a planned action breaks a constraint: it is `allowed`, `blocked` or `unknown`."""
+    turn = Interaction(system, actor, "check", given.action, **given.model_dump(include=set(Situated.model_fields)))
+    found, deciding = await asyncio.to_thread(lambda: check(system.models, turn.shelf, given.action, given.facts))
+    turn.rest_on(deciding, found.questions)
+    is_escalated = given.escalate and found.verdict != "allowed"
+    if is_escalated:
+        await turn.escalate(f"the action is {found.verdict}", draft=given.action)
+    await turn.log("escalate" if is_escalated else DECISION_ON[found.verdict], found.reason, found.verdict)
+    return found.model_dump() | {"interaction_id": turn.id, "constraints": deciding, "escalated": is_escalated}
+
+
+@router.post("/interactions/{interaction_id}/outcome")
+async def report_outcome(system: Sys, actor: Actor, interaction_id: str, given: Outcome) -> Row:
+    """Score an answer, for the agent and field that it was given in. Only its first outcome counts."""
+    await system.views.catch_up(INTERACTIONS)
+    found = await asyncio.to_thread(system.history.rows, "interaction", id=interaction_id)
+    if not found:
+        raise HTTPException(404, f"no answer has the id {interaction_id}")
+    score = {
+        "id": interaction_id,
+        "agent": found[0]["agent"] or AGENT,
+        "field": found[0]["scored_in"],
+        "interaction_id": interaction_id,
+    }
+    await admit(system, actor, [(1, score | given.model_dump())], wait=True, few=True)
+    return score | given.model_dump()

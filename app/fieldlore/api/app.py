@@ -1,5 +1,6 @@
 """The routes, and how errors become answers."""
 
+from functools import cache
 from importlib.metadata import version
 
 from aiokafka.errors import KafkaError
@@ -7,7 +8,9 @@ from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
+from mcp.server.transport_security import TransportSecuritySettings
 
+from fieldlore.agent.upstream import UpstreamFailure
 from fieldlore.api import (
     answers,
     assertions,
@@ -16,21 +19,28 @@ from fieldlore.api import (
     confidence,
     consolidation,
     events,
+    experts,
+    gaps,
     glossary,
     health,
+    inbox,
     library,
     otlp,
+    proxy,
     queue,
     records,
     registry,
     releases,
     reviews,
+    runs,
     scores,
     skills,
 )
 from fieldlore.api.access import Access
 from fieldlore.api.system import System
 from fieldlore.api.uploads import Bounded
+from fieldlore.client import Client
+from fieldlore.mcp_server import create_server
 from fieldlore_infra.kafka_client import LogUnavailable
 
 OPERATIONS = (
@@ -45,6 +55,11 @@ OPERATIONS = (
     cases,
     glossary,
     answers,
+    gaps,
+    runs,
+    inbox,
+    experts,
+    proxy,
     scores,
     otlp,
     assertions,
@@ -55,8 +70,19 @@ OPERATIONS = (
 
 
 def create_app(system: System) -> FastAPI:
+    tools = create_server(cache(lambda: Client(system.log.settings.url, system.home.token())))
+    # The token guards it, so it needs no list of hosts as well.
+    unlisted = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+    over_http = tools.streamable_http_app(json_response=True, stateless_http=True, transport_security=unlisted)
     # The interactive documentation pages would load scripts from a CDN.
-    app = FastAPI(title="fieldlore", version=version("fieldlore"), docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="fieldlore",
+        version=version("fieldlore"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lambda _: tools.session_manager.run(),
+    )
+    app.router.routes += over_http.routes
     app.state.system = system
     app.add_middleware(Bounded)
     app.add_middleware(Access, token=system.home.token())
@@ -69,6 +95,7 @@ def create_app(system: System) -> FastAPI:
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(LogUnavailable)(_unavailable)
     app.exception_handler(KafkaError)(_unavailable)
+    app.exception_handler(UpstreamFailure)(_failed_upstream)
     return app
 
 
@@ -83,3 +110,8 @@ async def _invalid(_: Request, invalid: RequestValidationError) -> JSONResponse:
 
 async def _unavailable(_: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": str(error)}, 503)
+
+
+async def _failed_upstream(_: Request, failure: UpstreamFailure) -> JSONResponse:
+    """In the form that OpenAI's clients read, too."""
+    return JSONResponse({"detail": str(failure), "error": {"message": str(failure)}}, failure.status)

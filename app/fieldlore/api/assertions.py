@@ -7,13 +7,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import Field
 
+from fieldlore.agent.consulting import RELEVANT
 from fieldlore.api.confidence import Newest
 from fieldlore.api.system import Actor, Body, Sys, System
-from fieldlore.consulting import RELEVANT, scope_of
 from fieldlore_schemas.envelope import Name, Share, originating
 from fieldlore_schemas.events.assertions import AssetWords, Stated, WordsSubmitted
 from fieldlore_schemas.topics import SCORES, WORDS
-from fieldlore_streams.views.corrections import corrections as as_corrections
+from fieldlore_streams.views.corrections import corrections_of
 from fieldlore_streams.views.history import Row
 
 router = APIRouter()
@@ -81,16 +81,15 @@ async def _submit(system: System, actor: str, given: Result, wait: bool, **more:
 
 
 def _nearest_assets(system: System, answer: Answer) -> list[AssetWords]:
-    where = scope_of(system.field(answer.field), answer.agent) | {"use": ["in_use"]}
+    shelf = system.shelf(system.field(answer.field), answer.agent)
     said = [
         *filter(None, SENTENCE_END.split(answer.text)),
         *(f"{each.subject}: {each.value}" for each in answer.assertions),
     ]
-    search = system.views.store.index.asked.search
     hits = (
         hit
         for vector in system.embedder.embed(list(dict.fromkeys(said))[:MOST_SENTENCES])
-        for hit in search(vector, where=where, limit=ASSETS_TO_A_SENTENCE)
+        for hit in shelf.near(vector, ASSETS_TO_A_SENTENCE)
     )
     # What a negative example or a corner case describes is not what holds in general.
     near = {
@@ -118,6 +117,5 @@ def contradictions(system: Sys, wanted: Annotated[Newest, Query()]) -> list[Row]
 
 @router.get("/corrections")
 def corrections(system: Sys, wanted: Annotated[Newest, Query()]) -> list[Row]:
-    """The verified contradictions that still hold, each with a `text` to put before the agent."""
-    found = system.history.rows("contradictions", **wanted.checked(system), event="", verified=True, limit=EVERY)
-    return as_corrections(found)[: wanted.limit]
+    """The verified contradictions that still hold, and experts' replies, each with a `text` to put before the agent."""
+    return corrections_of(system.history, **wanted.checked(system))[: wanted.limit]

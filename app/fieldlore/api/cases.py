@@ -1,18 +1,16 @@
 """Cases, and the interview that fills in what they lack."""
 
 import asyncio
-import json
-import tempfile
 from dataclasses import asdict
 from itertools import groupby
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import Field, StringConstraints
 
 from fieldlore.api import shapes
-from fieldlore.api.publication import ANYONE, Publication, enter
+from fieldlore.api.gaps import unanswered
+from fieldlore.api.publication import ANYONE, Publication, enter_answers
 from fieldlore.api.system import Actor, Body, Sys, System
 from fieldlore_schemas.envelope import derive_id, originating
 from fieldlore_schemas.events.records import GapAnswered
@@ -23,6 +21,7 @@ from fieldlore_streams.views.history import Row
 
 router = APIRouter()
 
+ASKED = 20
 Reply = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
 
 
@@ -67,7 +66,7 @@ async def answer_interview(system: Sys, actor: Actor, given: Replies) -> list[Ro
         raise HTTPException(404, f"no open question has the id {', '.join(sorted(unknown))}: see `fieldlore interview`")
 
     def source(gap: Gap) -> tuple[str, str]:
-        return gap.record_id, gap.practitioner
+        return gap.record_id or gap.gap_id, gap.practitioner
 
     answered = groupby(sorted((asked[gap_id] for gap_id in given.answers), key=source), source)
     return [await _publish(system, actor, {gap: given.answers[gap.gap_id] for gap in own}) for _, own in answered]
@@ -82,7 +81,10 @@ def _gaps(system: System, whose: Whose) -> list[Gap]:
     ]
     answers = history.rows("gap_answers", case_id="")
     uses = {row["asset_id"]: row["questions"] for row in history.rows("reached")}
-    ranked = gaps(assets.dressed(history, found), listed(system, whose), uses, {each["gap_id"] for each in answers})
+    asked = unanswered(system, whose.field, ASKED) if whose.practitioner and not whose.record_id else []
+    open_questions = [each | {"practitioner": whose.practitioner} for each in asked if not each["awaiting_review"]]
+    done = {each["gap_id"] for each in answers}
+    ranked = gaps(assets.dressed(history, found), listed(system, whose), open_questions, uses, done)
     interviews = {each["record_id"] for each in answers}  # or each answer would raise a new "why?"
     return [gap for gap in ranked if _is_wanted(vars(gap), whose) and gap.record_id not in interviews]
 
@@ -93,7 +95,8 @@ def _is_wanted(source: Row, whose: Whose) -> bool:
 
 async def _publish(system: System, actor: str, answers: dict[Gap, str]) -> Row:
     first = next(iter(answers))
-    (asked_about,) = await asyncio.to_thread(records.latest, system.history, [first.record_id])
+    sources = await asyncio.to_thread(records.latest, system.history, [first.record_id])
+    asked_about = next(iter(sources), {"consent": None, "visible_to": []})
     publication = Publication(
         path="Interview.json",
         origin=derive_id("i", sorted(gap.gap_id for gap in answers)),
@@ -101,12 +104,9 @@ async def _publish(system: System, actor: str, answers: dict[Gap, str]) -> Row:
         practitioner=first.practitioner,
         consent=asked_about["consent"],
         visible_to=asked_about["visible_to"] or [ANYONE],
-        text_columns=["answer"],
     )
     rows = [{"title": gap.about, "question": gap.question, "answer": answer} for gap, answer in answers.items()]
-    with tempfile.NamedTemporaryFile(dir=system.home.folder("scratch")) as file:
-        await asyncio.to_thread(Path(file.name).write_text, json.dumps(rows))
-        record = await enter(system, originating(actor), publication, Path(file.name))
+    record = await enter_answers(system, actor, publication, rows, is_advice=not first.record_id)
     events = [_answered(actor, gap, answer, record["record_id"]) for gap, answer in answers.items()]
     await system.views.reach(await system.log.append(LIBRARY, events))
     return record

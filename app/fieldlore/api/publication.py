@@ -1,13 +1,15 @@
 """How a file becomes a publication, whichever way it came in."""
 
 import asyncio
+import json
+import tempfile
 from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
 from fieldlore.api.system import Body, Moment, System
-from fieldlore_schemas.envelope import Name, derive_id
+from fieldlore_schemas.envelope import Name, derive_id, originating
 from fieldlore_schemas.events.records import Consent, RecordPublished, RecordRepeated
 from fieldlore_schemas.reading import DateOrder, Reading
 from fieldlore_schemas.topics import LIBRARY, RECORDS
@@ -32,6 +34,7 @@ class Publication(Body):
     date_column: Name | None = None
     date_order: DateOrder = "unstated"
     interviewers: list[Name] = Field([], max_length=100)
+    is_advice: bool = Field(False, description="Propose it whole if the extractor finds nothing in it.")
 
 
 async def enter(system: System, envelope: dict[str, Any], given: Publication, file: Path, always: bool = False) -> Row:
@@ -52,6 +55,16 @@ async def enter(system: System, envelope: dict[str, Any], given: Publication, fi
         await system.views.reach(await system.log.append(LIBRARY, [repeated]))
     reason = f"the same content was published as {twin['path']}"
     return twin | {"path": published.path, "status": "duplicate", "reason": reason}
+
+
+async def enter_answers(
+    system: System, actor: str, about: Publication, rows: list[Row], is_advice: bool = False
+) -> Row:
+    """People's answers, each under its `title`. As JSON, so that nothing in them is read as markup."""
+    given = about.model_copy(update={"text_columns": ["answer"], "is_advice": is_advice})
+    with tempfile.NamedTemporaryFile(dir=system.home.folder("scratch")) as file:
+        await asyncio.to_thread(Path(file.name).write_text, json.dumps(rows))
+        return await enter(system, originating(actor), given, Path(file.name))
 
 
 def _terms(given: Publication, earlier: Row) -> Row:

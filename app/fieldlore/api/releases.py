@@ -1,6 +1,7 @@
 """Tagging the libraries as a release, comparing releases, and pinning an agent to one."""
 
 import asyncio
+import re
 
 from fastapi import APIRouter, HTTPException
 from pydantic import Field
@@ -16,13 +17,13 @@ router = APIRouter()
 
 
 class Tag(Body):
-    name: str = Field(pattern=r"^\w[\w.+-]*$", max_length=64)
+    name: str = Field(max_length=64)
     field: list[str] = Field([])
 
 
 class Pin(Body):
     agent: Name
-    release: str | None = None
+    release: Name | None = None
 
 
 @router.get("/releases")
@@ -40,6 +41,8 @@ async def releases(system: Sys) -> list[Row]:
 @router.post("/releases")
 async def tag_release(system: Sys, actor: Actor, given: Tag) -> Row:
     """Name what is in use now, in some fields or in all. A release never changes."""
+    if not re.fullmatch(r"\w[\w.+-]*", given.name):
+        raise HTTPException(422, "a release's name takes letters, digits and . + - _, such as 2026.1")
     await system.views.catch_up(LIBRARY, RELEASES)
     store = system.views.store
     positions = [

@@ -22,11 +22,12 @@ from fieldlore_workers.wording import reworded, word
 router = APIRouter()
 
 Words = Annotated[str, Field(pattern=r"\S", max_length=20_000)]
+NOBODY = " "  # no agent has this name
 Version = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class Signed(Body):
-    reviewer: Name | None = None
+    reviewer: str | None = Field(None, pattern=r"\S", max_length=256)
     reason: str = Field("", max_length=20_000)
 
 
@@ -80,8 +81,8 @@ async def revise(system: Sys, actor: Actor, asset_id: str, given: Revision) -> R
     changes |= (
         {"added": [Part(role, words) for role, said in given.parts.items() for words in said]} if given.parts else {}
     )
-    wordings = await asyncio.to_thread(_worded, system, found, [changes] if changes else [], set(given.parts))
-    own = {"wording": next(iter(wordings), None), "kind": given.kind}
+    wordings, readers = await asyncio.to_thread(_worded, system, found, [changes] if changes else [], set(given.parts))
+    own = {"wording": next(iter(wordings), None), "kind": given.kind, "readers": readers}
     return (await _decide(system, [_decision(system, actor, found, given.version, "revise", given, **own)]))[0]
 
 
@@ -91,8 +92,14 @@ async def split(system: Sys, actor: Actor, asset_id: str, given: Split) -> Row:
     if len(given.into) == 1:
         raise HTTPException(422, "a split takes two or more statements; to give one, revise the asset")
     (found,) = await asyncio.to_thread(latest, system, [asset_id])
-    pieces = await asyncio.to_thread(_worded, system, found, [{"statement": each} for each in given.into], set())
-    return (await _decide(system, [_decision(system, actor, found, given.version, "split", given, pieces=pieces)]))[0]
+    pieces, readers = await asyncio.to_thread(
+        _worded, system, found, [{"statement": each} for each in given.into], set()
+    )
+    return (
+        await _decide(
+            system, [_decision(system, actor, found, given.version, "split", given, pieces=pieces, readers=readers)]
+        )
+    )[0]
 
 
 def _all(system: System, given: Review) -> list[Row]:
@@ -103,14 +110,16 @@ def _all(system: System, given: Review) -> list[Row]:
 
 
 def _check_readers(system: System, found: list[Row]) -> None:
-    kept, *others = map(assets.audience_of, assets.dressed(system.history, found))
+    kept, *others = (each["audience"] for each in assets.dressed(system.history, found))
     if assets.EVERYONE not in kept and any(set(readers) - set(kept) for readers in others):
         raise HTTPException(422, "the merge would show the first asset's words to agents that may not see them")
 
 
-def _worded(system: System, version: Row, changes: list[Row], replaced: set[PartRole]) -> list[Wording]:
+def _worded(
+    system: System, version: Row, changes: list[Row], replaced: set[PartRole]
+) -> tuple[list[Wording], list[str]]:
     (asset,) = assets.dressed(system.history, [version])
-    return word(system.embedder, [reworded(asset, replaced, **each) for each in changes])
+    return word(system.embedder, [reworded(asset, replaced, **each) for each in changes]), asset["audience"] or [NOBODY]
 
 
 def _decision(

@@ -10,6 +10,7 @@ from fieldlore_schemas.events.confidence import Gate, StepKind
 from fieldlore_schemas.events.interactions import Decision
 from fieldlore_schemas.events.library import Link, Status
 from fieldlore_schemas.events.records import Consent
+from fieldlore_schemas.events.runs import Clearance
 from fieldlore_schemas.passages import Kind
 
 
@@ -67,6 +68,10 @@ class Asset(TypedDict):
     failed_in: list[str]
 
 
+class Weighed(Asset):
+    holds: bool | None
+
+
 class Listed(Asset):
     scored: int
     pass_rate: float | None
@@ -90,10 +95,19 @@ class Answer(TypedDict):
     interaction_id: str
     decision: Decision
     text: str
-    assets: list[Asset]
-    constraints: list[Asset]
+    assets: list[Weighed]
+    constraints: list[Weighed]
     questions: list[str]
     reason: str
+
+
+class Checked(TypedDict):
+    interaction_id: str
+    verdict: Clearance
+    reason: str
+    constraints: list[Asset]
+    questions: list[str]
+    escalated: bool
 
 
 class Standing(TypedDict):

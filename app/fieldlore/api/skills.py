@@ -6,11 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import Field
 
+from fieldlore.agent.consulting import share_a_case
 from fieldlore.api.library import Listing, listed
 from fieldlore.api.system import Body, Sys, System
-from fieldlore.consulting import scope_of
 from fieldlore.exports.library import MEDIA, Format, written
 from fieldlore.exports.skills import HEADINGS, folder_of
+from fieldlore_infra.vectors import Hit
 from fieldlore_streams.corpus.skills import Skill, names_of, skill_of
 from fieldlore_streams.views import assets
 from fieldlore_streams.views.history import Row
@@ -66,35 +67,23 @@ def _procedures(system: System, whose: Whose) -> dict[str, Row]:
     found = assets.dressed(
         system.history, assets.versions(system.history, kinds=["skill"], statuses=["active"], release=release)
     )
-    hidden = assets.closed_to(system.history, whose.agent, [each["asset_id"] for each in found]) if release else set()
-    seen = [
-        assets.as_seen_by(each, whose.agent)
-        for each in found
-        if assets.may_see(each, whose.agent) and each["asset_id"] not in hidden
-    ]
-    names = names_of(seen)
+    visible = system.shelf(None, whose.agent, whose.release).cleared(
+        [each for each in found if assets.may_see(each, whose.agent)]
+    )
+    names = names_of(seen := [assets.as_seen_by(each, whose.agent) for each in visible])
     return {names[each["asset_id"]]: each for each in seen if not fields or each["field"] in fields}
 
 
 def _whole(system: System, whose: Whose, name: str, procedure: Row) -> Skill:
-    nearness: dict[str, tuple[float, Row]] = {}
-    for score, asset in _near(system, whose, procedure):
-        nearness[asset["asset_id"]] = max(score, nearness.get(asset["asset_id"], (0, {}))[0]), asset
-    is_pinned = system.release_for(whose.agent, whose.release)
-    hidden = assets.closed_to(system.history, whose.agent, list(nearness)) if is_pinned else set()
-    ranked = [
-        asset for _, asset in sorted(nearness.values(), key=lambda each: -each[0]) if asset["asset_id"] not in hidden
-    ]
+    nearest_first = sorted(_near(system, whose, procedure), key=lambda hit: -hit.score)
+    ranked = {hit.id: hit.payload for hit in nearest_first}.values()
     others = [asset for asset in ranked if asset["kind"] != "constraint"][:MOST_BEARING]
     return skill_of(procedure, name, [*(asset for asset in ranked if asset["kind"] == "constraint"), *others])
 
 
-def _near(system: System, whose: Whose, procedure: Row) -> Iterator[tuple[float, Row]]:
-    index = system.views.store.index.of_release(system.release_for(whose.agent, whose.release))
-    where = scope_of(procedure["field"], whose.agent) | {"use": ["in_use"], "kind": list(HEADINGS)}
-    cases = {span["case_id"] for span in procedure["evidence"]}
+def _near(system: System, whose: Whose, procedure: Row) -> Iterator[Hit]:
+    shelf = system.shelf(procedure["field"], whose.agent, whose.release)
     texts = [f"{procedure['topic']}: {procedure['statement']}", *procedure["structure"]["steps"]]
-    for hit in (hit for vector in system.embedder.embed(texts) for hit in index.search(vector, where=where, limit=20)):
-        is_beside = any(span["case_id"] in cases for span in hit.payload["evidence"])
-        if hit.score >= (BEARS_IN_ITS_RECORD if is_beside else BEARS):
-            yield hit.score, hit.payload
+    for hit in (hit for vector in system.embedder.embed(texts) for hit in shelf.near(vector, 20, kind=list(HEADINGS))):
+        if hit.score >= (BEARS_IN_ITS_RECORD if share_a_case(hit.payload, [procedure]) else BEARS):
+            yield hit

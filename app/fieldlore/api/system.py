@@ -4,15 +4,20 @@ import asyncio
 import dataclasses
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
+from fieldlore.agent.consulting import Shelf
+from fieldlore.agent.models import Models
+from fieldlore.agent.upstream import Upstream
 from fieldlore_infra.blobs import Blobs
 from fieldlore_infra.home import Home
 from fieldlore_infra.log import Log
 from fieldlore_streams.confidence.fields import spelled, unknown_field
+from fieldlore_streams.views.assets import still_open
 from fieldlore_streams.views.history import History, Row
 from fieldlore_streams.views.live import LiveViews
 from fieldlore_workers.embed import Embedder
@@ -24,12 +29,24 @@ class System:
     log: Log
     views: LiveViews
     blobs: Blobs
-    embedder: Embedder
+    models: Models
+    upstream: Upstream | None
+    replying: asyncio.Lock = dataclasses.field(default_factory=asyncio.Lock)
     forwarding: asyncio.Lock = dataclasses.field(default_factory=asyncio.Lock)
 
     @property
     def history(self) -> History:
         return self.views.store.history
+
+    @property
+    def embedder(self) -> Embedder:
+        return self.models.embedder
+
+    def shelf(self, field: str | None, agent: str | None, release: str | None = None) -> Shelf:
+        """This blocks the first time that a release is asked for."""
+        pinned = self.release_for(agent, release)
+        cleared = partial(still_open, self.history, agent) if pinned else list
+        return Shelf(self.views.store.index.of_release(pinned), field, agent, cleared)
 
     def field(self, name: str) -> str:
         """A typo must not lower a floor, so an unknown field is an error."""

@@ -19,6 +19,7 @@ RecordId = Annotated[str | None, typer.Option("--record", help="Only this record
 Practitioner = Annotated[str | None, typer.Option(help="Only what this person supports.")]
 Match = Annotated[str | None, typer.Option(help="Only where the statement or topic holds these words.")]
 Reviewer = Annotated[str | None, typer.Option(help="By default, you.")]
+Facts = Annotated[list[str] | None, typer.Option("--fact", help="Something true of your situation.")]
 Release = Annotated[str | None, typer.Option(help="As in this release.")]
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -73,9 +73,51 @@ def compare(as_json: AsJson = True) -> None:
     lines(stage.compare(row["a"], row["b"]) for row in _rows("a", "b"))
 
 
-def _rows(*keys: str) -> Iterator[Json]:
-    """Standard input's JSON Lines, which must have text under these keys."""
-    for number, line in enumerate(sys.stdin.buffer, 1):
+@preview.command()
+def applies(as_json: AsJson = True) -> None:
+    """For each line's `rule`, `question`, `scenario` and `history`, print yes, no or ask, and a follow-up."""
+    from fieldlore_workers.preview import Preview
+
+    stage = Preview()
+    for row in _rows("rule", "question"):
+        scenario, history = row.get("scenario") or "", row.get("history") or []
+        if not isinstance(scenario, str) or not isinstance(history, list) or not all(map(_is_exchange, history)):
+            raise FieldloreError("`scenario` is text, and `history` a list of `question` and `answer`")
+        lines([stage.applies(row["rule"], row["question"], scenario, history)])
+
+
+@preview.command()
+def field(as_json: AsJson = True) -> None:
+    """For each line's `text`, print the probability of each field."""
+    from fieldlore_streams.confidence.blending import guarded
+    from fieldlore_streams.confidence.fields import BUILT_IN
+    from fieldlore_workers.classify import FieldClassifier
+    from fieldlore_workers.embed import Embedder
+
+    classifier, terms = FieldClassifier(Embedder()), {each.name: each for each in BUILT_IN}
+    lines({"fields": guarded(classifier.fields(row["text"]), terms)} for row in _rows("text"))
+
+
+@preview.command()
+def search(documents: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], as_json: AsJson = True) -> None:
+    """For each line's `text`, print the ids of the documents that match it, best first."""
+    from fieldlore_workers.search import Shelf
+
+    with documents.open("rb") as file:
+        shelved = list(_rows("text", source=file))
+    if not all(isinstance(each.get("id"), str | int) for each in shelved):
+        raise FieldloreError(f"{documents}: each line needs an `id` and a `text`")
+    with Shelf(shelved) as shelf:
+        lines({"ids": shelf.ids(row["text"])} for row in _rows("text"))
+
+
+def _is_exchange(given: object) -> bool:
+    return isinstance(given, dict) and all(isinstance(given.get(key), str) for key in ("question", "answer"))
+
+
+def _rows(*keys: str, source: Iterable[bytes] | None = None) -> Iterator[Json]:
+    """JSON Lines, by default standard input's, which must have text under these keys."""
+    for number, line in enumerate(source or sys.stdin.buffer, 1):
         if line.strip():
             try:
                 row = json.loads(line)

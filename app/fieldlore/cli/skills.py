@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from fieldlore.cli.options import Fields, Kinds, Match, Practitioner, RecordId, Release, symbol, which
-from fieldlore.cli.output import AsJson, console, lines, plain, show
+from fieldlore.cli.output import AsJson, AsOf, console, lines, plain, show
+from fieldlore.cli.runs import run
 from fieldlore.client import Client
 from fieldlore.connection import FieldloreError
 
@@ -16,6 +17,7 @@ skills = typer.Typer(help="Approved procedures, as skills for agents.", no_args_
 app.add_typer(skills, name="skills")
 
 Agent = Annotated[str | None, typer.Option(help="Also what only this agent may see.")]
+skills.command()(run)
 NONE = "No approved skills. See `fieldlore review list --kind skill`."
 
 
@@ -67,12 +69,15 @@ def export(
     practitioner: Practitioner = None,
     record_id: RecordId = None,
     match: Match = None,
+    as_of: AsOf = None,
     release: Release = None,
 ) -> None:
     """Write the libraries as Markdown, JSON Lines or CSV."""
     form = symbol(form or (file and file.suffix[1:]) or "jsonl") or ""
     filters = which(kind, field, practitioner, record_id, match)
-    content = Client().export({"markdown": "md"}.get(form, form), status=status, release=release, **filters)
+    content = Client().export(
+        {"markdown": "md"}.get(form, form), status=status, as_of=as_of, release=release, **filters
+    )
     try:
         (file.write_bytes if file else sys.stdout.buffer.write)(content)
     except OSError as error:

@@ -45,6 +45,7 @@ class ReviewDecided(LibraryFact):
     reviewer: Name
     reason: Text
     high_stakes: bool = False  # as the field's terms then stood
+    readers: list[str] = Field(default_factory=list)  # who could see the asset, and so may see new words for it
     kind: Kind | None = None
     wording: Wording | None = None
     others: list[Seen] = Field(default_factory=list)  # to merge into it

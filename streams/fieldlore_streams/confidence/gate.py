@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from scipy.special import betainc, betaincinv
 
-from fieldlore_schemas.events.confidence import Gate, Shortfall
+from fieldlore_schemas.events.confidence import FieldTerms, Gate, Shortfall
 from fieldlore_streams.confidence.formulas import Table
 
 SHORTFALLS: tuple[Shortfall, ...] = get_args(Shortfall)
@@ -75,6 +75,19 @@ def reason_for(step: Mapping[str, Any]) -> str:
     if step["shortfall"] == "evidence":
         return f"too little evidence: {shown} {_under(bound, floor)}, and the floor is {floor:g}"
     return f"confidence {confidence:.3f} meets the floor of {floor:g}, and {shown} {bound:.3f}"
+
+
+def shortfall_against(step: Mapping[str, Any], terms: FieldTerms) -> str:
+    """Why a standing does not meet floors that were blended for one turn, or nothing if it does."""
+    failed = {
+        "confidence": step["confidence"] < terms.confidence_floor,
+        "efficacy": step["efficacy"] is not None and step["efficacy"] < terms.efficacy_floor,
+        "evidence": not step["count"] or evidence_bound(step) < terms.confidence_floor,
+    }
+    floors = {"confidence_floor": round(terms.confidence_floor, 3), "efficacy_floor": round(terms.efficacy_floor, 3)}
+    if step["shortfall"] != "none":  # a blend may raise a field's own floors, but never lowers them
+        return reason_for(step)
+    return next((reason_for({**step, **floors, "shortfall": name}) for name, fails in failed.items() if fails), "")
 
 
 def _under(share: float, floor: float) -> str:

@@ -65,10 +65,11 @@ def _source(support: Support) -> tuple[str, str, str]:
 def without_record(asset: Asset, record_id: str) -> Asset:
     """With no support left, an approved asset goes back to review and an unreviewed one retires.
 
-    Both keep their old evidence, so that a reviewer can see what the record used to say.
+    A policy's approval rested on the supports, so it goes with any of them. The last support stays as
+    evidence, so that a reviewer can see what the record used to say.
     """
     if left := [each for each in asset.supports if each.record_id != record_id]:
-        return altered(asset, supports=left)
+        return altered(asset, supports=left, approved=asset.approved and asset.reviewed)
     retires = not asset.approved and asset.status in ("candidate", "disputed")
     return altered(asset, **UNAPPROVED, status="retired" if retires else asset.status, outdated=True)
 

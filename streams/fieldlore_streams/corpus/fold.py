@@ -1,6 +1,6 @@
 """The library fold: candidates, comparisons, reviews and results in, asset versions and records' fates out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from fieldlore_schemas.codec import One, Run
 from fieldlore_schemas.envelope import Event
@@ -45,13 +45,12 @@ class Library:
     def _apply(self, cause: Cause) -> Iterator[Event]:
         match cause.fact:
             case PassageExtracted() as passage if self.shelf.holds(passage.record_id) == passage.again:
-                yield from (changes := list(self.intake.take(cause, passage)))
-                yield from self._by_policy(cause, [each.asset.asset_id for each in changes])
+                yield from self._approving(cause, self.intake.take(cause, passage))
                 yield from self.glossary.align(cause.offset, passage)
             case RecordExtracted() as record:
-                yield from self.intake.complete(cause, record)
+                yield from self._approving(cause, self.intake.complete(cause, record))
             case RecordRepeated() as record:
-                yield from self.intake.move_on(cause, record, "duplicate")
+                yield from self._approving(cause, self.intake.move_on(cause, record, "duplicate"))
             case RecordFailed() as record:
                 yield from self.intake.settle(cause, record, "failed")
             case AssetsCompared() as compared:
@@ -75,6 +74,13 @@ class Library:
             yield from self.results.compare(self.held, cause, asset_id)
         yield from self._by_policy(cause, heirs)
         yield done
+
+    def _approving(self, cause: Cause, events: Iterable[Event]) -> Iterator[Event]:
+        """The changes of supports, then what the policy makes of them, then the rest."""
+        found = list(events)
+        yield from (changes := [each for each in found if isinstance(each, AssetChanged)])
+        yield from self._by_policy(cause, [each.asset.asset_id for each in changes])
+        yield from (each for each in found if not isinstance(each, AssetChanged))
 
     def _by_policy(self, cause: Cause, asset_ids: list[str]) -> Iterator[Event]:
         for asset_id in asset_ids:

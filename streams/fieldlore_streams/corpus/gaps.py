@@ -28,6 +28,7 @@ class Ask:
 _WHY = Ask("judgment", 1, "Why? What goes wrong otherwise?", "为什么？不这样做会怎样？")
 _LIMIT = Ask("boundaries", 0.8, "When does this not apply?", "什么情况下不适用？")
 _INSTEAD = Ask("action", 1, "What should be done instead?", "正确的做法是什么？")
+_ASKED = Ask("action", 1, "Agents ask this. What would you tell them?", "有人这样问，您会怎么回答？")
 OF_SLOT = {
     "basis": _WHY,
     "cause": Ask("judgment", 0.6, "What led to it?", "原因是什么？"),
@@ -64,10 +65,13 @@ class Gap:
     usefulness: float
 
 
-def gaps(assets: Iterable[Row], cases: Iterable[Row], uses: Mapping[str, int], answered: set[str]) -> list[Gap]:
+def gaps(
+    assets: Iterable[Row], cases: Iterable[Row], unanswered: Iterable[Row], uses: Mapping[str, int], answered: set[str]
+) -> list[Gap]:
     """`uses` counts the questions that reached each asset."""
     found = [gap for asset in assets for gap in _of_asset(asset, uses.get(asset["asset_id"], 0))]
     found += (gap for case in cases for gap in _of_case(case))
+    found += map(_of_question, unanswered)
     earlier, ranked = Counter[tuple[str, str]](), list[Gap]()
     for gap in sorted(found, key=_most_useful_first):
         subject = gap.asset_id or gap.case_id, gap.practitioner
@@ -88,6 +92,17 @@ def _of_case(case: Row) -> Iterator[Gap]:
     """Only something that was done can be asked about."""
     if case["done"]:
         yield from (_gap(case, None, case["done"], ask, 2) for ask in OF_CASE if ask.element in case["missing"])
+
+
+def _of_question(asked: Row) -> Gap:
+    """What agents have asked in vain belongs to no record, and is its own case."""
+    source = {
+        **asked,
+        "field": asked["field"] or "general",
+        "record_id": "",
+        "case_id": derive_id("q", asked["question"], asked["field"]),
+    }
+    return _gap(source, None, asked["question"], _ASKED, 2 * (1 + math.log(asked["times"])))
 
 
 def _gap(source: Row, asset_id: str | None, about: str, ask: Ask, stakes: float) -> Gap:

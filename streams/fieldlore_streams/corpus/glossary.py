@@ -77,7 +77,7 @@ def _refusal(term: Term, aliases: list[Term], entry: TermDefined) -> str | None:
     if entry.version != term.version:
         return f"the edit saw version {entry.version}, but the term is at version {term.version}: look again"
     if term.alias_of:
-        return "that is an alias of another term: take it out of that term's aliases first"
+        return "that is an alias of another term: find that with `fieldlore glossary --search`, and edit it"
     if any(alias.alias_of not in (None, term.term_id) or alias.aliases for alias in aliases):
         return "one of the aliases belongs to another term, or has aliases of its own: edit that term first"
     return None

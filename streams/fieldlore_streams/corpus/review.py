@@ -54,7 +54,7 @@ def _stale(held: Holdings, review: ReviewDecided) -> str | None:
     for seen in (Seen(asset_id=review.asset_id, version=review.version), *review.others):
         asset = held.assets.get(seen.asset_id)
         if not asset or asset.field != review.field:
-            return f"the field {review.field} has no asset {seen.asset_id}"
+            return f"{seen.asset_id} is no asset of {review.field}, and one decision keeps to one field"
         if seen.version != asset.version:
             return f"the review saw version {seen.version}, but the asset is at version {asset.version}: look again"
         if asset.successors:
@@ -78,6 +78,8 @@ def _out_of_order(held: Holdings, review: ReviewDecided) -> str | None:
             return "a revision must change the wording or the kind"
         case "merge" if len({each.asset_id for each in (asset, *others)}) <= max(1, len(others)):
             return "a merge takes two or more different assets"
+        case "merge" if any(one in held.rivals(other) for one in (asset, *others) for other in others):
+            return "they are in dispute, so one cannot support the other: settle it with `fieldlore review resolve`"
         case "merge" | "split" if not all(map(is_live, (asset, *others))):
             return "only assets that are in use or await review can be merged or split"
         case "split" if not review.pieces and not _merged_into(held, asset):

@@ -51,6 +51,7 @@ class Skill:
     title: str
     description: str
     when: list[str]
+    conditions: Row
     inputs: list[Input]
     steps: list[Step]
     checks: list[str]
@@ -70,7 +71,7 @@ def skill_of(procedure: Row, name: str, bearing: Sequence[Row] = ()) -> Skill:
         name=name,
         **{
             key: procedure[key]
-            for key in ("asset_id", "version", "field", "status", "when", "practitioners", "evidence")
+            for key in ("asset_id", "version", "field", "status", "when", "conditions", "practitioners", "evidence")
         },
         title=title,
         description=_description(title, procedure, steps),

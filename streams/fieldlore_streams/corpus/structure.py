@@ -47,7 +47,9 @@ def structure_of(
         held.setdefault(part["role"], []).append(part["words"])
     # The kind may have come from a heading or a reviewer, and then no one sentence is its core.
     if not held.get(core := _CORE.get(kind, kind)):
-        held = {role: said for role, said in held.items() if role not in (*_ADVISING, "context")} | {core: [statement]}
+        held = {role: said for role, said in held.items() if role not in (*_ADVISING, "context")} | {
+            core: [statement.strip()]
+        }
     return {slot: [each for role in roles for each in held.get(role, ())] for slot, roles in SLOTS[kind].items()}
 
 
@@ -58,4 +60,4 @@ def steps_of(statement: str) -> list[str]:
         if int(mark[1]) == len(marks) + 1 and ("\n" not in statement or mark[0][0] == "\n" or not mark.start()):
             marks.append(mark)
     ends = [*(mark.start() for mark in marks[1:]), len(statement)]
-    return [statement[mark.end() : end].strip() for mark, end in zip(marks, ends, strict=False)]
+    return [step for mark, end in zip(marks, ends, strict=False) if (step := statement[mark.end() : end].strip())]

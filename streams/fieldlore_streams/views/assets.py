@@ -73,6 +73,7 @@ def _dressed(version: Row, wording: Row, candidates: dict[str, Row]) -> Row:
             version["kind"], *(wording[name] for name in ("statement", "when", "unless", "parts"))
         ),
         "conditions": orjson.loads(wording["conditions"]),
+        "audience": _audience(version, wording, candidates),
         "practitioners": sorted({support["practitioner"] for support in supports}),
         "evidence": [
             {**span, **{name: candidate[name] for name in OF_A_CANDIDATE}}
@@ -82,18 +83,37 @@ def _dressed(version: Row, wording: Row, candidates: dict[str, Row]) -> Row:
     }
 
 
-def audience_of(asset: Row) -> list[str]:
-    """Who may be told of an asset: whoever may see one of its records."""
-    return sorted({name for span in asset["evidence"] for name in span["visible_to"] or [EVERYONE]})
+def _audience(version: Row, wording: Row, candidates: dict[str, Row]) -> list[str]:
+    """Whoever may see both one of its records and its words, which a merge or a revision takes from elsewhere."""
+    supports = version["supports"]
+    own = [each for each in supports if each["said_as"] == version["asset_id"]]
+    circles = [
+        {name for each in some for name in candidates[each["candidate_id"]]["visible_to"] or [EVERYONE]}
+        for some in (supports, own)
+        if some
+    ]
+    if not own or version["reviser"]:
+        circles.append(set(wording["readers"] or [EVERYONE]))
+    closed = [circle for circle in circles if EVERYONE not in circle]
+    return sorted(set.intersection(*closed)) if closed else [EVERYONE]
 
 
 def may_see(asset: Row, agent: str | None) -> bool:
-    return not {EVERYONE, agent}.isdisjoint(audience_of(asset))
+    return not {EVERYONE, agent}.isdisjoint(asset["audience"])
 
 
-def closed_to(history: History, agent: str | None, ids: list[str]) -> set[str]:
-    """Those that the agent may not see now. A release keeps an asset's words, but not the right to see them."""
-    return {each["asset_id"] for each in dressed(history, versions(history, ids=ids)) if not may_see(each, agent)}
+def still_open(history: History, agent: str | None, released: list[Row]) -> list[Row]:
+    """A release keeps an asset's words and evidence, but not the right to see them."""
+    now = {
+        each["asset_id"]: each for each in dressed(history, versions(history, ids=[e["asset_id"] for e in released]))
+    }
+    return [_narrowed(each, now[each["asset_id"]], agent) for each in released if may_see(now[each["asset_id"]], agent)]
+
+
+def _narrowed(released: Row, now: Row, agent: str | None) -> Row:
+    if (seen := as_seen_by(now, agent)) is now:
+        return released
+    return released | {name: seen[name] for name in ("evidence", "practitioners", "topic")}
 
 
 def as_seen_by(asset: Row, agent: str | None) -> Row:

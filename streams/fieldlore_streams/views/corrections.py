@@ -1,8 +1,28 @@
 """Verified contradictions as sentences that can be put before an agent."""
 
-from fieldlore_streams.views.history import Row
+from fieldlore_streams.views.history import History, Row
 
-BASIS = {"mathematical": "In fact", "result": "A test showed", "asset": "The approved library says"}
+BASIS = {
+    "mathematical": "In fact",
+    "expert": "An expert said",
+    "result": "A test showed",
+    "asset": "The approved library says",
+}
+
+
+def corrections_of(history: History, agent: str, field: str) -> list[Row]:
+    """Newest first. An empty name filters nothing."""
+    found = history.rows("contradictions", agent=agent, field=field, event="", verified=True, limit=2**32 - 1)
+    replies = history.rows("escalations", id="", agent=agent, field=field, status="replied")
+    told = (_told(each) for each in replies if each["answer"].strip() and each["draft"] and each["pass_rate"] < 1)
+    return sorted([*corrections(found), *told], key=lambda each: each["recorded_at"], reverse=True)
+
+
+def _told(reply: Row) -> Row:
+    own = {"id": reply["reply_id"], "kind": "expert", "subject": reply["question"][:300], "times": 1, "asset_id": None}
+    words = {"said": reply["draft"][:300], "against": reply["answer"], "recorded_at": reply["replied_at"]}
+    found = {name: reply[name] for name in ("agent", "field")} | own | words
+    return found | {"text": _text(found)}
 
 
 def corrections(contradictions: list[Row]) -> list[Row]:

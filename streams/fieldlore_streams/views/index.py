@@ -85,8 +85,13 @@ class Index:
 
 
 def _to_ask(asset: Row, vectors: Row) -> Point:
-    marks = {"audience": assets.audience_of(asset), "use": "in_use" if assets.is_in_use(asset) else "waiting"}
-    return Point(asset["asset_id"], _floats(vectors["vector"]), orjson.loads(orjson.dumps(asset | marks)))
+    marks = {"use": "in_use" if assets.is_in_use(asset) else "waiting"}
+    return Point(
+        asset["asset_id"],
+        _floats(vectors["vector"]),
+        orjson.loads(orjson.dumps(asset | marks)),
+        f"{asset['topic']}: {asset['statement']}",
+    )
 
 
 def _to_compare(asset: Row, vectors: Row) -> Point:
@@ -94,7 +99,7 @@ def _to_compare(asset: Row, vectors: Row) -> Point:
         "field": asset["field"],
         "worded": {name: asset[name] for name in Worded.model_fields},
         "accounts": sorted({span["case_id"] for span in asset["evidence"]})[:20],
-        "readers": assets.audience_of(asset),
+        "readers": asset["audience"],
     }
     return Point(asset["asset_id"], _floats(vectors["plain_vector"]), payload)
 

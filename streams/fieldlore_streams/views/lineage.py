@@ -1,5 +1,6 @@
 """The chain from an answer to its assets, their reviews and extractions, and the records behind them."""
 
+import json
 from collections.abc import Iterator
 
 from fieldlore_streams.views import assets, records
@@ -11,7 +12,12 @@ def lineage(history: History, subject: str) -> list[Row]:
         cited = (
             link for each in answer["citations"] for link in _asset(history, each["asset_id"], each["version"], subject)
         )
-        return [{"type": "answer", "parent": None, "interaction_id": subject} | answer, *cited]
+        return [
+            {"type": "answer", "parent": None, "interaction_id": subject}
+            | answer
+            | {"writing": json.loads(answer["writing"])},
+            *cited,
+        ]
     latest = assets.versions(history, ids=[subject])
     return list(_asset(history, subject, latest[0]["version"], None)) if latest else []
 

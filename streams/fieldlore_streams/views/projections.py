@@ -6,8 +6,9 @@ from fieldlore_schemas.claims import Assertion
 from fieldlore_schemas.envelope import Event, Record
 from fieldlore_schemas.events.assertions import AnswerParsed, ContradictionFound, ResultOverturned, ResultParsed
 from fieldlore_schemas.events.confidence import FieldDefined
+from fieldlore_schemas.events.escalations import ConductObserved, Escalated, ExpertReplied, ExpertVerified
 from fieldlore_schemas.events.glossary import TermAligned, TermDefined
-from fieldlore_schemas.events.interactions import QuestionAnswered
+from fieldlore_schemas.events.interactions import AnswerStreamed, QuestionAnswered
 from fieldlore_schemas.events.library import (
     AnswerScored,
     AssetChanged,
@@ -27,8 +28,11 @@ from fieldlore_schemas.events.records import (
     Wording,
 )
 from fieldlore_schemas.events.releases import ReleasePinned, ReleaseTagged
+from fieldlore_schemas.events.runs import RunMoved
 from fieldlore_streams.views.alerts import alert_of
 from fieldlore_streams.views.history import Row
+
+UNWRITTEN = {"model": "", "writing": "null"}
 
 
 def projected(event: Event) -> Iterator[tuple[str, Row]]:
@@ -50,8 +54,10 @@ def projected(event: Event) -> Iterator[tuple[str, Row]]:
         case ReviewDecided():
             yield "reviews", _pick(event, "id asset_id version verdict reviewer reason actor recorded_at")
             if event.wording:
-                yield "wordings", _wording(event.id, event.wording)
-            yield from (("wordings", _wording(event.piece_id(n), each)) for n, each in enumerate(event.pieces))
+                yield "wordings", _wording(event.id, event.wording, event.readers)
+            yield from (
+                ("wordings", _wording(event.piece_id(n), each, event.readers)) for n, each in enumerate(event.pieces)
+            )
         case PolicySet():
             yield "policies", _pick(event, "field recorded_at") | {"policy": event.policy.model_dump_json()}
         case ComparisonsMoved():
@@ -77,7 +83,24 @@ def projected(event: Event) -> Iterator[tuple[str, Row]]:
             names = "gap_id case_id asset_id element question answer practitioner record_id recorded_at"
             yield "gap_answers", _pick(event, names)
         case QuestionAnswered():
-            yield "interactions", event.model_dump(exclude={"cause", "happened_at"})
+            writing = (
+                {"model": event.writing.model, "writing": event.writing.model_dump_json()}
+                if event.writing
+                else UNWRITTEN
+            )
+            yield "interactions", event.model_dump(exclude={"cause", "happened_at"}) | writing
+        case AnswerStreamed():
+            yield "streamed", _pick(event, "interaction_id text")
+        case RunMoved():
+            yield "run_moves", _pick(event, "run_id turn id recorded_at") | {"event": event.model_dump_json()}
+        case Escalated():
+            yield "escalations", _pick(event, "id field agent question draft reason experts restricted recorded_at")
+        case ExpertReplied():
+            yield "replies", _pick(event, "escalation_id id expert pass_rate answer record_id recorded_at")
+        case ExpertVerified():
+            yield "experts", _pick(event, "name field expertise credentials actor recorded_at")
+        case ConductObserved():
+            yield "conduct", _pick(event, "id name conduct recorded_at")
         case FieldDefined():
             yield (
                 "fields",
@@ -108,7 +131,7 @@ def _passage(passage: PassageExtracted) -> Iterator[tuple[str, Row]]:
         "extractor": extraction.extractor,
     }
     for candidate in extraction.candidates:
-        yield "wordings", _wording(candidate.candidate_id, candidate.wording)
+        yield "wordings", _wording(candidate.candidate_id, candidate.wording, passage.visible_to)
         yield "candidates", _pick(candidate, "candidate_id case_id practitioner happened_at evidence") | origin
     for case in extraction.cases:
         whose = _pick(passage, "field record_id") | _pick(case, "case_id title practitioner")
@@ -125,8 +148,12 @@ def _judgments(compared: AssetsCompared) -> Iterator[Row]:
             yield own | other | _pick(judgment, "relation reason judge")
 
 
-def _wording(wording_id: str, wording: Wording) -> Row:
-    return wording.model_dump() | {"wording_id": wording_id, "conditions": wording.conditions.model_dump_json()}
+def _wording(wording_id: str, wording: Wording, readers: list[str]) -> Row:
+    return wording.model_dump() | {
+        "wording_id": wording_id,
+        "readers": readers,
+        "conditions": wording.conditions.model_dump_json(),
+    }
 
 
 def _assertions(parsed: AnswerParsed | ResultParsed) -> Iterator[Row]:

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from fieldlore_schemas.comparison import Advice, Relation
 from fieldlore_workers.compare.contrasts import force_differs, said
 from fieldlore_workers.compare.scope import Scope
+from fieldlore_workers.embed import is_unspaced
 from fieldlore_workers.operators.marks import Gist, gist
 from fieldlore_workers.operators.swaps import are_opposites
 
 Verdict = tuple[Relation, str]
 
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+|\w+[A-Z\d_]\w*|^[^:.]{3,80}(?=: )")
+_ROLES = "from|into|onto|to|over|than|before|after|with|by|instead of"
+_ROLE = re.compile(rf"\b({_ROLES}) ((?:(?!(?:{_ROLES}) )\w+ ?){{1,6}})", re.IGNORECASE)
 _NEARLY = 0.85
 
 
@@ -49,12 +52,24 @@ def by_words(one: Read, other: Read, scope: Scope) -> Verdict | None:
     return None
 
 
-def in_doubt(one: Read, other: Read) -> Verdict | None:
-    """For a language that the model does not read."""
+def in_doubt(one: Read, other: Read, scope: Scope) -> Verdict | None:
+    """Nearly the same words, which the model takes for unrelated or cannot read."""
     ours, theirs = set(one.action.words), set(other.action.words)
-    differ = _is_negated(one.action) != _is_negated(other.action) or _measures(one.action) != _measures(other.action)
-    if differ and len(ours & theirs) >= _NEARLY * len(ours | theirs) > 0:
-        return "unresolved", "nearly the same words differ in polarity or amount"
+    if scope == "unknown" or not ours & theirs:
+        return None
+    if _is_negated(one.action) != _is_negated(other.action) or _measures(one.action) != _measures(other.action):
+        is_near = len(ours & theirs) >= _NEARLY * len(ours | theirs)
+        return ("unresolved", "nearly the same words differ in polarity or amount") if is_near else None
+    if len(ours ^ theirs) <= (4 if is_unspaced(one.advice.statement) else 2) and are_opposites(
+        ours - theirs, theirs - ours
+    ):
+        return "unresolved", "the same words advise opposite actions"
+    if (
+        ours == theirs
+        and (is_unspaced(one.advice.statement) or _is_reordered(one, other))
+        and one.action.words != other.action.words
+    ):
+        return "unresolved", "the same words stand in another order"
     return None
 
 
@@ -71,7 +86,7 @@ def why_not_one(one: Read, other: Read) -> str:
             bool(one.whole.of(sort)) != bool(other.whole.of(sort)) for sort in ("only", "before", "after")
         )
         or bool(one.advice.when) != bool(other.advice.when),
-        "order": _is_reordered(one.whole, other.whole),
+        "order": _is_reordered(one, other),
         "alternatives": _alternatives(one.advice) != _alternatives(other.advice),
         "names": bool(_names(one) - theirs or _names(other) - ours),
     }
@@ -110,13 +125,20 @@ def _values(text: Gist, *sorts: str) -> list[str]:
     return sorted(mark.value for mark in text.of(*sorts))
 
 
-def _is_reordered(one: Gist, other: Gist) -> bool:
-    """Whether what comes first in one comes second in the other."""
-    for sort in ("before", "after"):
-        ours, theirs = ({word for mark in each.of(sort) for word in mark.scope} for each in (one, other))
-        if ours and theirs and ours.isdisjoint(theirs):
-            return True
-    return False
+def _is_reordered(one: Read, other: Read) -> bool:
+    """Whether two things have changed places: what comes first, or what goes from where to where."""
+    ours, theirs = _roles(one), _roles(other)
+    return any(
+        (a := ours[role] - theirs[role])
+        and (b := theirs[role] - ours[role])
+        and a & set(other.whole.words)
+        and b & set(one.whole.words)
+        for role in ours.keys() & theirs.keys()
+    )
+
+
+def _roles(read: Read) -> dict[str, set[str]]:
+    return {role.lower(): set(gist(words).words) for role, words in _ROLE.findall(read.advice.statement)}
 
 
 def _alternatives(advice: Advice) -> int:

@@ -54,9 +54,11 @@ class Judge:
             return "different_conditions", "their conditions cannot both hold"
         if verdict := by_words(*reads, scope):
             return verdict
-        if is_unspaced(one.statement) or is_unspaced(other.statement):
-            return (in_doubt(*reads) if ask else None) or UNRELATED
-        return self._by_model(*reads, scope, cosine) if ask else UNRELATED
+        if not ask:
+            return UNRELATED
+        is_read = not (is_unspaced(one.statement) or is_unspaced(other.statement))
+        verdict = self._by_model(*reads, scope, cosine) if is_read else UNRELATED
+        return (in_doubt(*reads, scope) if verdict[0] == "unrelated" else None) or verdict
 
     def _by_model(self, one: Read, other: Read, scope: Scope, cosine: float) -> Verdict:
         chances = self.model.chances(

@@ -31,6 +31,12 @@ def assemble(page: Page) -> list[Proposal]:
     return sorted([*(skill(page, each) for each in found), *apart], key=lambda each: each.evidence[-1].start)
 
 
+def as_given(page: Page) -> list[Proposal]:
+    said = [sentence for here in page.blocks if here.block.role != "heading" for sentence in here.sentences]
+    kind: Kind = "constraint" if said and cues.is_demand(joined(said)) else "best_practice"
+    return [proposal(page, page.holding(said[0]), kind, joined(said), said, governing=said)] if said else []
+
+
 def _advice(page: Page, here: Placed) -> Iterator[Proposal]:
     # Split from its warning, the rest of an item could read as advice to do the thing.
     is_entry = here.warning and (here.is_listed or here.block.role in ("cell", "heading"))

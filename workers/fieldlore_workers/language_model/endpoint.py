@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from fieldlore_infra.settings import Settings
+
 
 @dataclass(frozen=True)
 class Endpoint:
@@ -37,3 +39,12 @@ class Endpoint:
             return ip_address(host).is_loopback
         except ValueError:
             return host == "localhost"
+
+
+def endpoint_of(settings: Settings, sharers: int = 1) -> Endpoint | None:
+    if not (settings.llm_url and settings.llm_model):
+        return None
+    key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else None
+    return Endpoint(
+        str(settings.llm_url), settings.llm_model, key, settings.llm_timeout, settings.llm_concurrency // sharers
+    )

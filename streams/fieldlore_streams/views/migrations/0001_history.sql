@@ -57,7 +57,7 @@ ENGINE = ReplacingMergeTree ORDER BY (record_id, publication, start) SETTINGS fs
 
 CREATE TABLE IF NOT EXISTS wordings (
     wording_id String, statement String, topic String, `when` Array(String), `unless` Array(String),
-    conditions String, parts Array(Tuple(role String, words String)), embedder LowCardinality(String), vector String CODEC(NONE), plain_vector String CODEC(NONE)
+    readers Array(String), conditions String, parts Array(Tuple(role String, words String)), embedder LowCardinality(String), vector String CODEC(NONE), plain_vector String CODEC(NONE)
 ) ENGINE = ReplacingMergeTree ORDER BY wording_id SETTINGS fsync_after_insert = 1, index_granularity = 128;
 
 CREATE TABLE IF NOT EXISTS candidates (
@@ -83,7 +83,8 @@ CREATE TABLE IF NOT EXISTS asset_versions (
 CREATE TABLE IF NOT EXISTS interactions (
     id String, actor String, agent Nullable(String), field Nullable(String), question String, facts Array(String),
     decision String, text String, reason String, citations Array(Tuple(asset_id String, version Int64, field String)),
-    reached Array(String), release Nullable(String), recorded_at DateTime64(6, 'UTC')
+    channel LowCardinality(String), scored_in String, conversation Nullable(String), questions Array(String), draft String,
+    model String, writing String, reached Array(String), release Nullable(String), recorded_at DateTime64(6, 'UTC')
 ) ENGINE = ReplacingMergeTree ORDER BY id SETTINGS fsync_after_insert = 1, index_granularity = 512;
 
 CREATE TABLE IF NOT EXISTS fields (name String, version Int64, id String, terms String)

@@ -1,0 +1,50 @@
+"""What goes to a person, who may be asked, and what they replied."""
+
+from typing import Literal
+
+from fieldlore_schemas.envelope import Event, Name, Share, Text
+
+Conduct = Literal["cooperated", "lapsed", "bad_faith"]
+
+
+class EscalationFact(Event):
+    @property
+    def key(self) -> str:
+        return "escalations"
+
+
+class ExpertVerified(EscalationFact):
+    """An administrator has seen a person's credentials in a field."""
+
+    name: Name
+    field: Name
+    expertise: Share
+    credentials: Text
+
+
+class ConductObserved(EscalationFact):
+    name: Name
+    conduct: Conduct
+    reason: Text
+
+
+class Escalated(EscalationFact):
+    """Its id is that of the interaction. With no `experts`, it is for the field's reviewers."""
+
+    field: Name
+    agent: Name
+    question: Text
+    draft: Text  # what the agent would have said or done
+    reason: str
+    experts: list[str]
+    restricted: bool  # it rests on what not every agent may see
+
+
+class ExpertReplied(EscalationFact):
+    """The expert has accepted the notice of attribution. The first reply holds."""
+
+    escalation_id: Name
+    expert: Name
+    pass_rate: Share | None
+    answer: Text
+    record_id: str | None

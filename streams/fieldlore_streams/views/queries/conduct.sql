@@ -1,0 +1,1 @@
+SELECT name, conduct FROM conduct FINAL ORDER BY recorded_at, id

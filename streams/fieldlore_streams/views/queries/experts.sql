@@ -1,0 +1,1 @@
+SELECT * FROM experts FINAL ORDER BY name, field
