@@ -88,24 +88,25 @@ def shelve(store, **texts):
     store.upsert([Point(name, [-1, 0, 0], {"status": "draft"}, text) for name, text in texts.items()])
 
 
-def worded(store, text, limit=10, **where):
+def worded(store, text, limit=1, **where):
+    """The shortlist, less the points that are there for being near."""
     listed = store.shortlist([1, 0, 0], words_sought({text: 1}), where=where, limit=limit)
-    return [each.id for each in sorted(listed, key=lambda each: -each.bm25) if each.bm25]
+    return sorted({each.id for each in listed} - set(found(store, limit, **where)))
 
 
-def test_a_shortlist_joins_the_nearest_to_the_best_worded_and_measures_each_both_ways(store):
-    store.upsert([Point(EAST.id, EAST.vector, EAST.payload, "Grease the pump and its valves, seals and bearings")])
+def test_a_shortlist_joins_the_nearest_to_the_best_worded_each_once(store):
     shelve(store, pump="Drain the pump", boiler="Vent the boiler")
     listed = store.shortlist([1, 0, 0], words_sought({"draining pumps": 1}), where={}, limit=1)
-    near, said = sorted(listed, key=lambda each: each.bm25)
-    assert (near.id, near.payload, near.vector.tolist()) == (EAST.id, EAST.payload, [1, 0, 0])
-    assert (said.id, said.vector.tolist()) == ("pump", [-1, 0, 0])
-    assert 0 < near.bm25 < said.bm25
+    assert sorted((each.id, each.vector.tolist(), each.payload) for each in listed) == [
+        (EAST.id, [1, 0, 0], EAST.payload),
+        ("pump", [-1, 0, 0], {"status": "draft"}),
+    ]
+    assert len(store.shortlist([1, 0, 0], words_sought({"pump": 1}), where={}, limit=10)) == 5
 
 
 def test_a_rare_word_counts_for_more_and_a_stop_word_for_nothing(store):
     shelve(store, a="Drain the pump", b="Grease the pump", c="Prime the pump", rare="Vent the boiler")
-    assert worded(store, "pump or boiler")[0] == "rare"
+    assert worded(store, "pump or boiler") == ["rare"]
     assert worded(store, "the") == worded(store, "") == []
 
 
@@ -117,10 +118,10 @@ def test_chinese_is_found_by_its_pairs_of_characters(store):
 def test_words_follow_filters_replacements_and_deletions(store):
     shelve(store, a="Drain the pump", b="Grease the pump", c="Prime the pump")
     assert worded(store, "pump", status=["active"]) == worded(store, "pump", status=[]) == []
-    assert worded(store, "pump", limit=0) == []
+    assert store.shortlist([1, 0, 0], words_sought({"pump": 1}), where={}, limit=0) == []
     shelve(store, a="")
     store.delete(["b"])
-    assert worded(store, "pump", status=["draft"]) == ["c"]
+    assert worded(store, "pump", limit=3, status=["draft", "active", "disputed"]) == ["c"]
 
 
 def test_points_outlive_closing_but_not_dropping(open_store):

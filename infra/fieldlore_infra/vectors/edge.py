@@ -78,12 +78,10 @@ class EdgeVectors:
         if limit < 1 or not all(where.values()):
             return []
         with self._lock:
-            near = self._scores(dense, _filter(where), limit)
-            bm25 = self._scores(sparse, _filter(where), limit)
-            if len(bm25) == limit and (rest := near.keys() - bm25.keys()):
-                bm25 |= self._scores(sparse, edge.Filter([edge.HasIdCondition(rest)]), limit)
-            found = self._shard.retrieve(list(near | bm25), with_payload=True, with_vector=[DENSE])
-        return [as_candidate(point.vector, bm25.get(point.id, 0), point.payload) for point in found]
+            requests = (edge.SearchRequest(query, limit, filter=_filter(where)) for query in (dense, sparse))
+            ids = {point.id for request in requests for point in self._shard.search(request)}
+            found = self._shard.retrieve(list(ids), with_payload=True, with_vector=[DENSE])
+        return [as_candidate(point.vector, point.payload) for point in found]
 
     def count(self) -> int:
         with self._lock:
@@ -117,9 +115,6 @@ class EdgeVectors:
         self.close()
         (self._folder / CURRENT).unlink()
         shutil.rmtree(self._folder)
-
-    def _scores(self, query: edge.Query, among: edge.Filter, limit: int) -> dict[Any, float]:
-        return {point.id: point.score for point in self._shard.search(edge.SearchRequest(query, limit, filter=among))}
 
     def _write(self, operation: edge.UpdateOperation, points: int) -> None:
         with self._lock:

@@ -66,12 +66,15 @@ class ServerVectors:
         dense = stored_vector(vector, self._dimensions)
         if limit < 1 or not all(where.values()):
             return []
-        near = self._scores(dense, None, _filter(where), limit)
-        bm25 = self._scores(_sparse(words), SPARSE, _filter(where), limit)
-        if len(bm25) == limit and (rest := list(near.keys() - bm25.keys())):
-            bm25 |= self._scores(_sparse(words), SPARSE, models.Filter(must=models.HasIdCondition(has_id=rest)), limit)
-        found = self._client.retrieve(self._collection, list(near | bm25), with_vectors=[DENSE])
-        return [as_candidate(point.vector, bm25.get(point.id, 0), point.payload) for point in found]
+        both = [
+            models.Prefetch(query=dense, filter=_filter(where), limit=limit),
+            models.Prefetch(query=_sparse(words), using=SPARSE, filter=_filter(where), limit=limit),
+        ]
+        joined = models.FusionQuery(fusion=models.Fusion.RRF)
+        found = self._client.query_points(
+            self._collection, joined, prefetch=both, limit=2 * limit, with_vectors=[DENSE]
+        )
+        return [as_candidate(point.vector, point.payload) for point in found.points]
 
     def count(self) -> int:
         return self._client.count(self._collection).count
@@ -85,12 +88,6 @@ class ServerVectors:
     def drop(self) -> None:
         self._client.delete_collection(self._collection)
         self.close()
-
-    def _scores(self, query: Any, using: str | None, among: models.Filter, limit: int) -> dict[Any, float]:
-        found = self._client.query_points(
-            self._collection, query, using, query_filter=among, limit=limit, with_payload=False
-        )
-        return {point.id: point.score for point in found.points}
 
 
 def _named(vector: list[float], words: Words) -> dict[str, Any]:

@@ -38,7 +38,6 @@ class Hit:
 class Candidate:
     id: str
     vector: NDArray[np.float32]  # of length one
-    bm25: float
     payload: dict[str, Any]
 
 
@@ -53,7 +52,7 @@ class VectorStore(Protocol):
         """The nearest by cosine, best first, among points whose payload has one of the values for each key."""
 
     def shortlist(self, vector: Vector, words: Words, *, where: Where, limit: int) -> list[Candidate]:
-        """The `limit` nearest by cosine together with the `limit` best by BM25, in no order."""
+        """The `limit` nearest by cosine, together with the `limit` best by BM25, each once and in no order."""
 
     def count(self) -> int: ...
 
@@ -88,12 +87,10 @@ def stored_vector(vector: Vector, dimensions: int) -> list[float]:
     return values
 
 
-def as_candidate(vectors: Any, bm25: float, stored_payload: Mapping[str, Any] | None) -> Candidate:
+def as_candidate(vectors: Any, stored_payload: Mapping[str, Any] | None) -> Candidate:
     """Qdrant gives the dense vector bare or under its name, depending on the engine."""
-    hit = as_hit(bm25, stored_payload)
-    return Candidate(
-        hit.id, np.array(vectors[DENSE] if isinstance(vectors, dict) else vectors, np.float32), bm25, hit.payload
-    )
+    dense, payload = vectors[DENSE] if isinstance(vectors, dict) else vectors, dict(stored_payload or {})
+    return Candidate(payload.pop(ID_KEY), np.array(dense, np.float32), payload)
 
 
 def as_hit(score: float, stored_payload: Mapping[str, Any] | None) -> Hit:
