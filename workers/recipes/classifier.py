@@ -1,4 +1,4 @@
-"""Makes the adapter that tells a turn's field: `infra/just train classifier DATA`.
+"""Makes the model that tells a turn's field: `infra/just train classifier DATA`.
 
 The questions are Stack Exchange titles (collected by Geigle et al., CC BY-SA), each labelled by its site.
 The written turns are our own, and model-labelled.
@@ -8,11 +8,14 @@ import sys
 import zlib
 from pathlib import Path
 
-from fieldlore_workers.classify.model import SHIPPED
-from fieldlore_workers.training.classifier import Labelled, train
-from workers.recipes.extractor import LABELS, report, rows
+import numpy as np
 
-EPOCHS, SEED = 3, 8
+from fieldlore_workers.classify.features import SHIPPED, Encoders
+from fieldlore_workers.embed import Embedder
+from fieldlore_workers.training.classifier import Labelled, save, train
+from workers.recipes.extractor import LABELS, rows
+
+SEED = 8
 OUR_NAMES = {
     "science": "stem_research",
     "engineering": "structural_engineering",
@@ -23,7 +26,7 @@ OUR_NAMES = {
 
 def questions(data: Path, held_out: bool) -> list[Labelled]:
     return [
-        (row["question"], OUR_NAMES.get(row["field"], row["field"]))
+        (row["question"], OUR_NAMES.get(row["field"]) or row["field"])
         for row in rows(data / "labelled/question-fields/dev.jsonl")
         if (zlib.crc32(row["id"].encode()) % 5 == 0) == held_out
     ]
@@ -35,4 +38,5 @@ def written_turns() -> list[Labelled]:
 
 
 if __name__ == "__main__":
-    train([*questions(Path(sys.argv[1]), held_out=False), *written_turns() * 2], EPOCHS, SEED, report).save(SHIPPED)
+    examples, encoders = [*questions(Path(sys.argv[1]), held_out=False), *written_turns() * 2], Encoders(Embedder())
+    save(train(examples, np.stack([encoders.vectors(text) for text, _ in examples]), SEED), SHIPPED)
