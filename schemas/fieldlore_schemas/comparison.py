@@ -27,6 +27,7 @@ class Worded(Advice):
 class Neighbour(Worded):
     cosine: float
     same_record: bool
+    same_people: bool
     same_audience: bool
 
 

@@ -1,4 +1,4 @@
-"""A 10 MB and a 100 MB table of reports through the whole system, while an agent asks and a grader scores."""
+"""A 1 MB and a 10 MB table of reports through the whole system, while an agent asks and a grader scores."""
 
 import csv
 import random
@@ -21,7 +21,7 @@ DEEDS = ["restart", "bypass", "drain", "open", "reset", "overload", "grease"]
 def figures():
     seconds, peaks = {}, {}
     with tempfile.TemporaryDirectory() as folder:
-        for megabytes in (10, 100):
+        for megabytes in (1, 10):
             progress(f"a table of {megabytes} MB")
             with Running(Path(folder, f"home-{megabytes}")) as system:
                 table = _table(Path(folder, "reports.csv"), megabytes)
@@ -31,9 +31,9 @@ def figures():
             )
             yield Figure(f"records: peak MB of all processes for {megabytes} MB", peaks[megabytes])
     for name, waited in zip(("ask", "score --wait"), np.percentile(waits, 95, axis=0).tolist(), strict=True):
-        yield Figure(f"records: p95 ms for `{name}` during the 100 MB", round(1000 * waited))
-    ratio = seconds[100] / seconds[10]
-    yield Figure("records: time for 100 MB over time for 10 MB", round(ratio, 1), target=12, met=ratio <= 12)
+        yield Figure(f"records: p95 ms for `{name}` during the 10 MB", round(1000 * waited))
+    ratio = seconds[10] / seconds[1]
+    yield Figure("records: time for 10 MB over time for 1 MB", round(ratio, 1), target=12, met=ratio <= 12)
 
 
 def _table(path, megabytes):

@@ -41,11 +41,12 @@ def test_an_interview_asks_why_first_and_publishes_the_answers_on_the_same_terms
     first, *others = asked = system.json("interview", "--field", field, "--limit", 50)
     assert first["element"] == "judgment" and first["usefulness"] >= max(each["usefulness"] for each in others)
     of_case = next(each for each in asked if not each["asset_id"])
+    second = others[0] if of_case is first else of_case
     why = "Never trust the guard alone, because it can stick open."
     said = system.run("interview", "--field", field, "--practitioner", "ana", "--wait", stdin=f"{why}\n\n".encode())
     assert first["question"] in said.stdout
     lines = json.dumps(
-        {"gap_id": of_case["gap_id"], "answer": "A clogged filter had starved the pump before."}
+        {"gap_id": second["gap_id"], "answer": "A clogged filter had starved the pump before."}
     ).encode()
     (record,) = system.json("interview", "--answers", "-", "--field", field, "--wait", stdin=lines)
     assert [record[key] for key in ("status", "practitioner", "consent", "visible_to")] == [
@@ -57,7 +58,7 @@ def test_an_interview_asks_why_first_and_publishes_the_answers_on_the_same_terms
     assert why in [asset["statement"] for asset in system.client.assets(field=field)]
     assert "judgment" not in system.client.case(of_case["case_id"])["missing"]
     left = {each["gap_id"] for each in system.client.interview(field=field, limit=50)}
-    assert left and left <= {each["gap_id"] for each in others} - {of_case["gap_id"]}
+    assert left and left <= {each["gap_id"] for each in others} - {second["gap_id"]}
 
 
 def test_the_glossary_learns_an_abbreviation_and_a_reviewer_edits_it(system, field, report):

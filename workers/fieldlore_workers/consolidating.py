@@ -32,9 +32,10 @@ class Consolidating:
         self.home, self.log, self.judges = home, log, judges
 
     async def run(self) -> None:
-        if not self.log.settings.url:
+        running = self.home.running()
+        if not (url := self.log.settings.url or (running and running.url)):
             raise ValueError("set FIELDLORE_URL and FIELDLORE_TOKEN: the workers ask the API for assets' neighbours")
-        async with httpx.AsyncClient(timeout=SECONDS, trust_env=False) as http:
+        async with httpx.AsyncClient(base_url=url, timeout=SECONDS, trust_env=False) as http:
             while True:
                 due = await self._due(http)
                 shares = min(self.judges.size, -(-len(due) // FEW))
@@ -44,10 +45,10 @@ class Consolidating:
                 await self.log.append(LIBRARY, await asyncio.gather(*map(self._compare, fields)))
 
     async def _due(self, http: httpx.AsyncClient) -> list[Neighbourhood]:
-        url, token = self.log.settings.url, self.log.settings.token
+        token = self.log.settings.token
         try:
             answer = await http.get(
-                f"{url}/v1/comparisons/due",
+                "/v1/comparisons/due",
                 params={"limit": FOR_EACH_JUDGE * self.judges.size},
                 headers={"Authorization": f"Bearer {token.get_secret_value() if token else self.home.token()}"},
             )

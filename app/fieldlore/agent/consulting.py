@@ -32,9 +32,9 @@ class Shelf:
     agent: str | None
     cleared: Callable[[list[Row]], list[Row]]  # leaves out of a release what has been closed since
 
-    def where(self, use: str = "in_use", **more: Sequence[str]) -> dict[str, Sequence[str]]:
+    def where(self, **more: Sequence[str]) -> dict[str, Sequence[str]]:
         named = {"field": [self.field]} if self.field else {}
-        return {"audience": [EVERYONE, self.agent or EVERYONE], "use": [use], **named, **more}
+        return {"audience": [EVERYONE, self.agent or EVERYONE], "use": ["in_use"], **named, **more}
 
     def near(self, vector: Vector, limit: int, **more: Sequence[str]) -> list[Hit]:
         hits = self.store.search(vector, where=self.where(**more), limit=limit)
@@ -68,7 +68,7 @@ class Consultation:
         self.weighed: dict[str, Weighed] = {}
 
     def find(self, tokens: int = TOKENS) -> Found:
-        waiting = self.shelf.store.search(self.vector, where=self.shelf.where("waiting"), limit=MOST)
+        waiting = self.shelf.store.search(self.vector, where=self.shelf.where(use=["waiting"]), limit=MOST)
         reached = [hit.id for hit in waiting if hit.score >= RELEVANT]
         relevant = self._relevant() or self._breached()
         holding = [asset for asset in relevant if self._applies(asset)]

@@ -70,7 +70,7 @@ class Upstream:
 def said_in(completion: Json) -> str:
     """The first choice's words and tool calls, from a whole completion or one chunk of a stream."""
     try:
-        choice = next(iter(completion["choices"]), {})
+        choice: Json = next(iter(completion["choices"]), {})
         message = choice.get("message") or choice.get("delta") or {}
         calls = (call.get("function") or {} for call in message.get("tool_calls") or ())
         named = (

@@ -96,7 +96,7 @@ def _is_wanted(source: Row, whose: Whose) -> bool:
 async def _publish(system: System, actor: str, answers: dict[Gap, str]) -> Row:
     first = next(iter(answers))
     sources = await asyncio.to_thread(records.latest, system.history, [first.record_id])
-    asked_about = next(iter(sources), {"consent": None, "visible_to": []})
+    asked_about: Row = next(iter(sources), {"consent": None, "visible_to": []})
     publication = Publication(
         path="Interview.json",
         origin=derive_id("i", sorted(gap.gap_id for gap in answers)),

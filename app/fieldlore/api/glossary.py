@@ -56,7 +56,7 @@ async def define_term(system: Sys, actor: Actor, given: Entry) -> Row:
     """Make a term the standard one, or retire it. Returns its entry."""
     field, own_id = system.field(given.field), term_id(given.term)
     version, earlier = await asyncio.to_thread(_earlier, system, field, own_id)
-    entry = earlier | given.model_dump(exclude_none=True) | ({"aliases": []} if given.retired else {})
+    entry: Row = earlier | given.model_dump(exclude_none=True) | ({"aliases": []} if given.retired else {})
     defined = TermDefined(
         **originating(actor),
         **{"version": version, "reviewer": actor} | entry | {"field": field},

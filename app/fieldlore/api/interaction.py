@@ -101,4 +101,4 @@ class Interaction:
         """What a model wrote is held against tests, the assets and its earlier answers."""
         if written.strip():
             whose = {"agent": self.agent or AGENT, "field": self.scored_in, "conversation": self.conversation}
-            await check_answer(self.system, self.actor, Answer(id=self.id, text=written[:100_000], **whose))  # type: ignore[arg-type]
+            await check_answer(self.system, self.actor, Answer(id=self.id, text=written[:100_000], **whose))

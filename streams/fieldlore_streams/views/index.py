@@ -10,6 +10,7 @@ from fieldlore_infra.vectors import Point, VectorStore
 from fieldlore_schemas.comparison import NEAR, Neighbour, Neighbourhood, Worded
 from fieldlore_streams.views import assets
 from fieldlore_streams.views.history import History, Row
+from fieldlore_workers.search import text_of
 
 NEIGHBOURS = 8
 AT_ONCE = 2000
@@ -67,6 +68,7 @@ class Index:
                 **hit.payload["worded"],
                 cosine=hit.score,
                 same_record=hit.payload["accounts"] == own["accounts"],
+                same_people=hit.payload["people"] == own["people"],
                 same_audience=hit.payload["readers"] == own["readers"],
             )
             for hit in hits
@@ -90,7 +92,7 @@ def _to_ask(asset: Row, vectors: Row) -> Point:
         asset["asset_id"],
         _floats(vectors["vector"]),
         orjson.loads(orjson.dumps(asset | marks)),
-        f"{asset['topic']}: {asset['statement']}",
+        text_of(asset),
     )
 
 
@@ -99,6 +101,7 @@ def _to_compare(asset: Row, vectors: Row) -> Point:
         "field": asset["field"],
         "worded": {name: asset[name] for name in Worded.model_fields},
         "accounts": sorted({span["case_id"] for span in asset["evidence"]})[:20],
+        "people": asset["practitioners"][:20],
         "readers": asset["audience"],
     }
     return Point(asset["asset_id"], _floats(vectors["plain_vector"]), payload)

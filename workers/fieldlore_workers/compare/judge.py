@@ -14,6 +14,7 @@ from fieldlore_workers.embed import is_unspaced
 ASKED = 3  # the most neighbours of one asset that the model is asked about, however large the library
 AGREEMENT, CONFLICT, DISPUTE, ALTERNATIVE = 0.8, 0.45, 0.55, 0.6  # the least probabilities
 CLOSE, LEEWAY = 0.7, 0.17  # so near, a clash needs less, since few neighbours are and a missed one would mislead
+SELF_DOUBT = 0.3  # and needs more between one person's statements, which seldom clash
 UNRELATED: Verdict = "unrelated", ""
 
 
@@ -37,7 +38,7 @@ class Judge:
         return [each for each in found if each.reason]
 
     def _judgment(self, around: Neighbourhood, other: Neighbour, ask: bool) -> Judgment:
-        relation, reason = self.relate(around, other, other.cosine, ask)
+        relation, reason = self.relate(around, other, other.cosine, ask, other.same_people)
         if relation == "agreement" and not other.same_audience:
             relation, reason = "unrelated", "they agree, but not everyone who may see one may see the other"
         judge = self.model.name if reason.startswith("a model") else "words"
@@ -45,7 +46,7 @@ class Judge:
             asset_id=other.asset_id, wording_id=other.wording_id, relation=relation, reason=reason, judge=judge
         )
 
-    def relate(self, one: Advice, other: Advice, cosine: float, ask: bool = True) -> Verdict:
+    def relate(self, one: Advice, other: Advice, cosine: float, ask: bool = True, same_people: bool = False) -> Verdict:
         if cosine < NEAR:
             return UNRELATED
         ours, theirs = (_read(each.model_dump_json(include=_SAID)) for each in (one, other))
@@ -57,14 +58,14 @@ class Judge:
         if not ask:
             return UNRELATED
         is_read = not (is_unspaced(one.statement) or is_unspaced(other.statement))
-        verdict = self._by_model(*reads, scope, cosine) if is_read else UNRELATED
+        verdict = self._by_model(*reads, scope, cosine, same_people) if is_read else UNRELATED
         return (in_doubt(*reads, scope) if verdict[0] == "unrelated" else None) or verdict
 
-    def _by_model(self, one: Read, other: Read, scope: Scope, cosine: float) -> Verdict:
+    def _by_model(self, one: Read, other: Read, scope: Scope, cosine: float, same_people: bool) -> Verdict:
         chances = self.model.chances(
             one.advice.statement, other.advice.statement, contrasts(one.whole, other.whole, cosine)
         )
-        leeway = LEEWAY * (cosine >= CLOSE)
+        leeway = -SELF_DOUBT if same_people else LEEWAY * (cosine >= CLOSE)
         if chances["conflict"] >= CONFLICT - leeway and scope != "unknown":
             return "conflict", "a model finds that they cannot both be the rule"
         if chances["conflict"] + chances["unresolved"] >= DISPUTE - leeway:

@@ -17,6 +17,7 @@ class OnOnnx:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
+        options.enable_cpu_mem_arena = False  # it would keep the most that it ever needed
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self.batch_tokens = batch_tokens
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
