@@ -30,7 +30,7 @@ lint:
 bench *NAME:
     python -m tests.benchmarks "$@"
 
-# Remake a shipped adapter, extractor or comparer, from the public sets in DATA
+# Remake a shipped model, extractor, comparer, classifier or applicability, from the public sets in DATA
 train NAME DATA:
     python -m "workers.recipes.$1" "$2"
 

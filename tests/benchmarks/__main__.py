@@ -7,7 +7,20 @@ from importlib import import_module
 
 from tests.benchmarks.figure import progress
 
-BENCHMARKS = ("forecast", "stream", "live", "records", "embed", "extract", "compare", "search", "applies", "fields", "ask", "operators")
+BENCHMARKS = (
+    "forecast",
+    "stream",
+    "live",
+    "records",
+    "embed",
+    "extract",
+    "compare",
+    "search",
+    "applies",
+    "fields",
+    "ask",
+    "operators",
+)
 
 
 def main(names):
@@ -19,6 +32,7 @@ def main(names):
             progress(f"Benchmark: {name}")
             for figure in import_module(f"tests.benchmarks.{name}").figures():
                 figures.append(figure)
+                progress(f"{figure.name}: {figure.value}")
     finally:  # a late failure does not lose what was measured before it
         for figure in figures:
             print(json.dumps(asdict(figure), default=lambda scalar: scalar.item()))

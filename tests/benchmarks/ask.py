@@ -22,7 +22,7 @@ def figures():
         progress("Skipped: the public data sets are not in ../shared")
         return
     answers = rows(SHARED / "data/records/teaching-stackexchange/answers.jsonl")
-    questions = sorted({value for row in answers for name, value in row.items() if "title" in name})
+    questions = sorted({row["question"] for row in answers})
     with tempfile.TemporaryDirectory() as folder, Running(Path(folder)) as system:
         library, costs = LargeLibrary(system), {}
         for size, most in SIZES.items():

@@ -9,7 +9,7 @@ from fieldlore_infra.log import Log
 from fieldlore_infra.settings import Settings
 from fieldlore_schemas.conditions import Conditions
 from fieldlore_schemas.envelope import originating
-from fieldlore_schemas.events.library import ReviewDecided
+from fieldlore_schemas.events.library import AssetsCompared, Comparison, ReviewDecided
 from fieldlore_schemas.events.records import Candidate, Extraction, PassageExtracted, Span, Usage, Wording
 from fieldlore_schemas.topics import LIBRARY
 from fieldlore_streams.corpus.assets import asset_id_of
@@ -48,9 +48,15 @@ class LargeLibrary:
                 ReviewDecided(**originating("bench"), **approving, asset_id=asset_id_of(FIELD, each))
                 for each in candidates
             ]
-            await log.append(
-                LIBRARY, [PassageExtracted(**originating("bench"), **about, visible_to=[], extraction=found), *reviews]
-            )
+            passage = PassageExtracted(**originating("bench"), **about, visible_to=[], extraction=found)
+            first = (await log.append(LIBRARY, [passage])).popitem()[1]
+            # A review makes its asset due for comparison, which the judge is spared.
+            spared = [
+                Comparison(asset_id=each.asset_id, wording_id="", due_at=first + number, judgments=[])
+                for number, each in enumerate(reviews)
+            ]
+            compared = AssetsCompared(**originating("bench"), field=FIELD, comparisons=spared, calls=0, tokens=0)
+            await log.append(LIBRARY, [*reviews, compared])
         await log.close()
 
     def _candidate(self, number):

@@ -10,6 +10,7 @@ from tests.system.running import PROGRAM
 
 LAG = "Never fail over while replica lag is above 60 seconds."
 REBOOT = "Never reboot production servers during business hours."
+KEEP = "Never delete customer records."
 FAILOVER = """# Failover
 
 If replica lag is below 5 minutes, fail over as follows:
@@ -63,13 +64,20 @@ def test_an_uncovered_question_is_abstained_on_and_is_a_gap_until_an_interview_f
 
 
 def test_a_constraint_that_shares_no_word_with_the_question_still_blocks_the_action(system, field, approved):
-    approved(REBOOT, "Restart the live database with the init script.")
+    approved(REBOOT, KEEP, "Restart the live database with the init script.")
     answer = system.client.ask("Can I restart the live database at noon on Monday?", field=field, tokens=1)
-    assert [each["statement"] for each in answer["constraints"]] == [REBOOT] and REBOOT in answer["text"]
-    check = ("check", "Restart the live database.", "--field", field, "--fact")
-    done = system.run(*check, "It is during business hours.", "--json", check=False)
+    assert REBOOT in [each["statement"] for each in answer["constraints"]] and REBOOT in answer["text"]
+    done = system.run("check", "Purge the client data.", "--field", field, "--json", check=False)
     assert (done.returncode, json.loads(done.stdout)["verdict"]) == (1, "blocked")
-    assert system.json(*check, "It is not business hours.")[0]["verdict"] == "allowed"
+    assert system.client.ask("May I purge the client data?", field=field)["constraints"][0]["statement"] == KEEP
+
+    def verdict(*facts):
+        return system.client.check_action("Restart the live machines.", field=field, facts=facts)
+
+    (question,) = verdict("It is during business hours.")["questions"]
+    assert verdict("It is during business hours.", f"{question} Yes")["verdict"] == "blocked"
+    assert verdict("It is during business hours.", f"{question} No")["verdict"] == "allowed"
+    assert verdict("It is not during business hours.")["verdict"] == "allowed"
 
 
 def test_a_corner_case_comes_along_and_the_budget_leaves_out_the_rest(system, field, approved):

@@ -45,9 +45,7 @@ def test_an_interview_asks_why_first_and_publishes_the_answers_on_the_same_terms
     why = "Never trust the guard alone, because it can stick open."
     said = system.run("interview", "--field", field, "--practitioner", "ana", "--wait", stdin=f"{why}\n\n".encode())
     assert first["question"] in said.stdout
-    lines = json.dumps(
-        {"gap_id": second["gap_id"], "answer": "A clogged filter had starved the pump before."}
-    ).encode()
+    lines = json.dumps({"gap_id": second["gap_id"], "answer": "A clogged filter had starved the pump before."}).encode()
     (record,) = system.json("interview", "--answers", "-", "--field", field, "--wait", stdin=lines)
     assert [record[key] for key in ("status", "practitioner", "consent", "visible_to")] == [
         "done",

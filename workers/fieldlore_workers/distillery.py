@@ -13,7 +13,6 @@ from tenacity import retry, retry_if_exception, retry_if_exception_type, stop_af
 
 from fieldlore_infra.blobs import Blobs
 from fieldlore_infra.log import Log
-from fieldlore_infra.settings import Settings
 from fieldlore_schemas.envelope import derive_id, originating
 from fieldlore_schemas.events.records import PassageExtracted, RecordExtracted, RecordFailed, RecordPublished
 from fieldlore_schemas.passages import Passage

@@ -10,7 +10,7 @@ from typing import Any
 
 from fieldlore_schemas.comparison import Advice
 from fieldlore_schemas.passages import Passage, Proposal
-from fieldlore_workers.applicability import Weigher
+from fieldlore_workers.applicability import Weigher, applies
 from fieldlore_workers.compare.judge import Judge
 from fieldlore_workers.embed import Embedder
 from fieldlore_workers.extract.labeller import Labeller
@@ -41,8 +41,6 @@ class Preview:
         return Weigher(Embedder(THREADS))
 
     def applies(self, rule: str, question: str, scenario: str, history: list[Json]) -> Json:
-        from fieldlore_workers.applicability import applies
-
         return dict(applies(self._weigher, self.labeller, rule, question, scenario, history))
 
     def compare(self, one: str, other: str) -> Json:

@@ -81,6 +81,8 @@ def applies(as_json: AsJson = True) -> None:
     stage = Preview()
     for row in _rows("rule", "question"):
         scenario, history = row.get("scenario") or "", row.get("history") or []
+        if not row["rule"].strip():
+            raise FieldloreError("a `rule` is empty: give the text that the question is about")
         if not isinstance(scenario, str) or not isinstance(history, list) or not all(map(_is_exchange, history)):
             raise FieldloreError("`scenario` is text, and `history` a list of `question` and `answer`")
         lines([stage.applies(row["rule"], row["question"], scenario, history)])

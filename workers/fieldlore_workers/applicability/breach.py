@@ -8,20 +8,23 @@ from fieldlore_workers.applicability.amounts import amounts_in
 from fieldlore_workers.applicability.entailment import Meanings
 from fieldlore_workers.applicability.findings import said
 from fieldlore_workers.embed import is_unspaced
+from fieldlore_workers.operators.marks import gist
 from fieldlore_workers.operators.spelling import respelled
-from fieldlore_workers.operators.swaps import are_opposites
+from fieldlore_workers.operators.swaps import are_alike, are_opposites
 
 RELATED, CLOSE = 0.2, 0.7
 _FORCE = re.compile(
     r"(?i)^.{0,60}?\b(?:never|(?:do|must|should|shall|may|can) ?not|avoid|under no circumstances|must|shall|should"
     r"|always|forbidden to|ha(?:ve|s) to)\b(?: (?:not|never|always|ever)\b)?|\bonly\b"
-    r"|\b(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|not (?:allowed|permitted))|禁止|严禁|不[得要准]|[切请]勿|必须|务必|应当|才能|只有"
+    r"|\b(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|not (?:allowed|permitted))"
+    r"|禁止|严禁|不[得要准]|[切请]勿|必须|务必|应当|才能|只有"
 )
 _PASSIVE = re.compile(r"(?i)(.+?) (?:must|shall|should|may|can) ?(?:not |never |always |only )?be (\w+)(.*)")
 _REASON = re.compile(r"(?i)[.!;:] |,? (?:because|since|as it|so that|or it|otherwise)\b|[。；]|因为|以免")
 _ORDER = re.compile(r"(?i),? ?\b(before|prior to|until|without(?: first)?) ([^,.;]+)|([^，。]+?)之?前[，]?")
 _SKIPPING = re.compile(
-    r"(?i)\b(?:skip\w*|omit\w*|bypass\w*|ignor\w*|without|not|no|never|forgo)\b ([^,;.]+)|(?:跳过|省略|不|没有?|未)([^，。]+)"
+    r"(?i)\b(?:skip\w*|omit\w*|bypass\w*|ignor\w*|without|not|no|never|forgo)\b ([^,;.]+)"
+    r"|(?:跳过|省略|不|没有?|未)([^，。]+)"
 )
 
 
@@ -58,7 +61,8 @@ def _deed(text: str) -> str:
     return " ".join(_FORCE.sub("", text).split()).strip(" ,.，")
 
 
-def does(meanings: Meanings, action: str, deed: str) -> bool:
+def does(meanings: Meanings, action: str, deed: str) -> bool | None:
+    """None where it is in other words that may mean the same."""
     ours, theirs = said(deed).words, said(action).words
     if not ours or skips(meanings, action, deed) or are_opposites(set(ours - theirs), set(theirs - ours)):
         return False
@@ -67,7 +71,11 @@ def does(meanings: Meanings, action: str, deed: str) -> bool:
     if (cosine := meanings.cosine(action, deed)) < RELATED:
         return False
     forth, back = meanings.chances(action, deed), meanings.chances(deed, action)
-    return forth.follows >= 0.5 or back.follows >= 0.7 or (cosine >= CLOSE and forth.contradicts < 0.5)
+    if forth.follows >= 0.5 or back.follows >= 0.7 or (cosine >= CLOSE and forth.contradicts < 0.5):
+        return True
+    least, most = sorted((forth.contradicts, back.contradicts))
+    is_one_verb = are_alike(*(set(gist(each).words[:1]) for each in (action, deed)))
+    return None if forth.follows + back.follows >= 0.5 > most or (is_one_verb and least < 0.5) else False
 
 
 def skips(meanings: Meanings, action: str, deed: str) -> bool:

@@ -24,6 +24,12 @@ _QUANTITIES = (
     r"(?:lag|delay|latency|temperature|pressure|speed|rate|level|load|usage|size|age|weight|height|depth|length|time"
     r"|voltage|current|torque|amount|cost|price|income|value|dose|humidity|distance|duration|space|total|balance)"
 )
+_MEASURES = {  # for a threshold that leaves unsaid what it measures
+    "kelvin^1": ("What is the temperature?", "温度是多少？"),
+    "kilogram^1": ("What is the weight?", "重量是多少？"),
+    "kilogram^1 meter^-1 second^-2": ("What is the pressure?", "压力是多少？"),
+    "meter^1 second^-1": ("What is the speed?", "速度是多少？"),
+}
 _SHORTENED = {"n't": " not", "'re": " are", "'ve": " have", "'ll": " will", "'m": " am"}
 
 
@@ -31,6 +37,8 @@ def follow_up(test: Criterion) -> str:
     """It asks about the test's words, whether or not the test is negated."""
     words, amount = test.words.strip(" .,;:，。；"), test.quantity
     measured = amount.measured if amount and amount.dimension else ""
+    if amount and not measured and amount.dimension in _MEASURES:
+        return _MEASURES[amount.dimension][is_unspaced(words)]
     if is_unspaced(words):
         return f"{measured}是多少？" if measured else f"是否{words}？" if len(words) < 5 else f"{words}吗？"
     if re.search(rf"^(?:the |your )?(?:[\w'’-]+ ){{0,3}}{_QUANTITIES}$", measured, re.IGNORECASE):

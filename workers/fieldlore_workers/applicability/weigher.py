@@ -1,6 +1,5 @@
 """Weighs conditions, planned actions and written claims against what is known."""
 
-
 from fieldlore_schemas.comparison import Advice
 from fieldlore_schemas.conditions import AllOf, Conditions, Criterion
 from fieldlore_workers.applicability.amounts import amounts_in
@@ -48,8 +47,15 @@ class Weigher:
             return Weighed(is_past)
         if not (demand.is_ban or conditions.prerequisites):
             return Weighed(goes_against(self.meanings, action, demand.deed))
-        if not does(self.meanings, action, demand.deed):
+        if (is_done := does(self.meanings, action, demand.deed)) is False:
             return Weighed(False)
+        question = f"Does it amount to this: {demand.deed}?"
+        answers = (not fact.denied for fact in situation.known if fact.asked.casefold() == question.casefold())
+        is_done = is_done or next(answers, None)
+        doing = Weighed(is_done, question if is_done is None else None)
+        return all_of([doing, self._unexcused(action, demand, conditions, situation)])
+
+    def _unexcused(self, action: str, demand: Demand, conditions: Conditions, situation: Situation) -> Weighed:
         if demand.needs and skips(self.meanings, action, demand.needs):
             return Weighed(True, unmet=demand.needs, part="prerequisite")
         needed = [AllOf(tests=[Criterion(words=demand.needs)])] if demand.needs else conditions.prerequisites

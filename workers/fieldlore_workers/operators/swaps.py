@@ -16,6 +16,10 @@ def is_swapped(gone: set[str], new: set[str]) -> bool:
     return bool((gone - alike) & _verbs() and (new - alike) & _verbs())
 
 
+def are_alike(ours: set[str], theirs: set[str]) -> bool:
+    return bool(ours & theirs) or any(side & ours and side & theirs for sides in _lines() for side in sides)
+
+
 def are_opposites(ours: set[str], theirs: set[str]) -> bool:
     """Whether some stem of one is the opposite of some stem of the other."""
     if any(ours & one and theirs & other for sides in _lines() for one in sides for other in sides if one is not other):
