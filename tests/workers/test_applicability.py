@@ -33,7 +33,9 @@ FAIL_OVER = when("if the primary is down", "only if the replica is current", unl
         (LAG, "The lag is under 30 s", True),
         (LAG, "The lag is under a minute", None),
         (LAG, "The lag is 5 s, and the timeout is 60 s", True),
+        (LAG, "The replication lag is 5 s", True),
         (LAG, "The timeout is 5 s", None),
+        ("if disk usage is above 90%", "Memory usage is 95%", None),
         (LAG, "What is the replica lag? 90 s", False),
         (LAG, "Is the lag above 10 s? No", True),
         ("if the oil temperature is above 90 °C", "The oil temperature is 200 °F", True),
@@ -174,3 +176,41 @@ def test_a_listed_rule_is_asked_about_until_an_answer_settles_it(weigher):
     assert answer((student, "Yes")) == {"answer": "ask", "follow_up": renting}
     assert answer((student, "No"))["answer"] == "no"
     assert answer((student, "Yes"), (renting, "Yes"))["answer"] == "yes"
+
+
+@pytest.fixture(scope="module")
+def answer(weigher):
+    def answer(rule, *answers):
+        history = [{"question": asked, "answer": given} for asked, given in zip(ASKED, answers, strict=False)]
+        return applies(weigher, labeller(), rule, "Can I restart the pump?", "", history)
+
+    return answer
+
+
+ASKED = ["Is the valve open?", "Is the casing cold?"]
+ITEMS = "\n\n* the valve is open\n* the casing is cold"
+
+
+@pytest.mark.parametrize(
+    ("lead", "answers", "expected"),
+    [
+        ("You can restart the pump if all of these hold:", ["Yes", "Yes"], "yes"),
+        ("You can restart the pump if all of these hold:", ["No"], "no"),
+        ("You can restart the pump if any of these holds:", ["Yes"], "yes"),
+        ("You can restart the pump if any of these holds:", ["No", "No"], "no"),
+        ("You cannot restart the pump if any of these holds:", ["Yes"], "no"),
+    ],
+)
+def test_a_listed_rule_is_read_with_its_logic_and_its_polarity(answer, lead, answers, expected):
+    assert answer(lead + ITEMS, *answers) == {"answer": expected, "follow_up": None}
+
+
+def test_a_rule_is_asked_about_one_item_at_a_time(answer):
+    rule = "You can restart the pump if all of these hold:" + ITEMS
+    assert [answer(rule)["follow_up"], answer(rule, "Yes")["follow_up"]] == ASKED
+
+
+def test_an_empty_rule_is_an_error_but_a_bare_one_is_not(answer):
+    with pytest.raises(ValueError, match="rule is empty"):
+        answer(" ")
+    assert {answer(rule)["answer"] for rule in ("#", "* :", "* .", "- ;", "Pumps")} == {"ask"}

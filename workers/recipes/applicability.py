@@ -20,7 +20,7 @@ from fieldlore_workers.applicability.signs import Signs
 from fieldlore_workers.embed import Embedder
 from fieldlore_workers.extract.labeller import Labeller
 
-PENALTY = 0.5
+PENALTY = 3
 
 
 class Conversation(NamedTuple):

@@ -14,7 +14,7 @@ from fieldlore_workers.embed import is_unspaced
 from fieldlore_workers.operators.marks import gist
 from fieldlore_workers.operators.swaps import are_opposites
 
-NEAR, SAME_MEASURE, SURE = 0.45, 0.72, 0.9
+NEAR, SAME_MEASURE, SURE = 0.45, 0.75, 0.9
 _MOST_READ = 2
 _EMPTY = frozenset(
     gist("currently now still already right yet today reads stays goes rises drops falls reaches 为 已 经 正 目").words
@@ -85,7 +85,7 @@ def _likeness(meanings: Meanings, test: str, fact: str) -> float:
         return 0.0
     if ours <= theirs or (theirs and theirs <= ours):
         return 1.0 if len(theirs - ours) == 0 else 0.9
-    return min(0.8, meanings.cosine(*(re.sub(r"[\d.]+ ?\S*", "", each) for each in (test, fact))) - 0.08)
+    return min(0.8, meanings.cosine(*(re.sub(r"[\d.]+ ?\S*", "", each) for each in (test, fact))))
 
 
 def _by_words(test: Said, fact: Fact) -> bool | None:

@@ -16,7 +16,8 @@ _SENTENCE_END = re.compile(r"(?<=[a-z\d)][.!?]) +(?=[A-Z])|(?<=[。！？])")
 _JOINT = re.compile(r"(?i)[,;] ?(?:(and|or))?$| (and|or)$")
 _ANY = re.compile(r"(?i)\b(?:either|(?:one|any|1) (?:or more )?of|any|at least one)\b|之一|任一")
 _ALL = re.compile(
-    r"(?i)\b(?:all|both|must|needs? to|ha(?:ve|s) to|require\w*|and you|who|provided)\b|if(?: you| they)?:$|同时|必须"
+    r"(?i)\b(?:all|both|must|needs? to|ha(?:ve|s) to|require\w*|and you|provided|as long as)\b"
+    r"|\bto (?:qualify|be eligible)\b|同时|必须"
 )
 _CUE = re.compile(
     r"(?i)\b(?:(?:only )?if|as long as|provided that|when(?:ever)?|who|must(?! not)|needs? to) "
@@ -24,6 +25,10 @@ _CUE = re.compile(
     r"|(?:如果|若)[^，。]+"
 )
 _MODAL = re.compile(r"(?i)^(?:who|must|needs? to) ")
+_MAIN_CLAUSE = re.compile(r", (?=(?:you|they|the|it|we|then|your|even)\b)|，")
+_QUALIFIER = re.compile(r"(?i)\b(?:if|when|unless|who|that|which|because|as long as|but|where)\b| - |\(")
+_NOT = re.compile(r"(?i)n['’]t\b|\b(?:not|no|never|cannot)\b|不[得能可]|禁止")
+_WITHHELD = re.compile(r"(?i)\b(?:banned|ban|prohibited|ineligible|exempt|excluded|illegal|forbidden)\b")
 _EXCEPT = re.compile(r"(?i)\b(?:unless|except)\b")
 
 
@@ -33,7 +38,8 @@ class Rule:
     grants: bool  # whether meeting the conditions makes the answer to the question a yes
     is_listed: bool
     is_conditional: bool  # otherwise its one test is the sentence that is nearest to the question
-    prose: str
+    items: list[str]  # of its list, or else its sentences
+    lead: str = ""
 
     @property
     def tests(self) -> list[Criterion]:
@@ -47,17 +53,13 @@ def rule_of(meanings: Meanings, labeller: Labeller, text: str, question: str) ->
     items = [_BULLET.sub("", line, count=1) for line in lines if _BULLET.match(line)]
     first = next((at for at, line in enumerate(lines) if _BULLET.match(line)), len(lines))
     sentences = [each for line in lines[:first] for each in _SENTENCE_END.split(line) if each][:_MOST_LINES]
-    prose = " ".join(items or sentences)
     if items:
         lead = sentences[-1] if sentences else ""
-        return Rule(_listed(lead, items), _grants(_CUE.split(lead)[0], question), True, True, prose)
+        return Rule(_listed(lead, items), _grants(_outcome(lead), question), True, True, items, lead)
     read = [(each, *_clauses(labeller, each)) for each in sentences] or [("", [], [])]
     sentence, when, unless = max(read, key=lambda each: meanings.cosine(each[0], question) + 0.3 * any(each[1:]))
-    outcome = sentence
-    for clause in (*when, *unless):
-        outcome = outcome.replace(clause, "")
     conditions = conditions_of("", [_MODAL.sub("", each) for each in when or [sentence] * (not unless)], unless)
-    return Rule(conditions, _grants(outcome, question), False, bool(when or unless), prose)
+    return Rule(conditions, _grants(_outcome(sentence), question), False, bool(when or unless), sentences)
 
 
 def _clauses(labeller: Labeller, sentence: str) -> tuple[list[str], list[str]]:
@@ -91,5 +93,16 @@ def _needs_all(lead: str, items: list[str]) -> bool:
     return not _ANY.search(lead) and not said(lead).negated and bool(_ALL.search(lead) or not lead)
 
 
+def _outcome(sentence: str) -> str:
+    """What is said to follow, which stands before the conditions or else after their last comma."""
+    if re.match(r"(?i)(?:if|when|unless)\b|如果", sentence):
+        return _MAIN_CLAUSE.split(sentence, maxsplit=1)[-1]
+    return _QUALIFIER.split(sentence)[0]
+
+
 def _grants(outcome: str, question: str) -> bool:
-    return said(outcome).negated == said(question).negated
+    asked = _QUALIFIER.split(question)[0]
+    withheld = {word.lower()[:4] for word in _WITHHELD.findall(outcome)} - {
+        word.lower()[:4] for word in _WITHHELD.findall(asked)
+    }
+    return bool(_NOT.search(outcome) or withheld) == bool(_NOT.search(asked))
