@@ -228,8 +228,10 @@ class Client:
         """Also takes an `agent`, a `field`, a `release` and `escalate`."""
         return self._one("POST", "/checks", {"action": action, "facts": _listed(facts), **more})
 
-    def report_outcome(self, interaction_id: str, pass_rate: float) -> Json:
-        return self._one("POST", f"/interactions/{_part(interaction_id)}/outcome", {"pass_rate": pass_rate})
+    def report_outcome(self, interaction_id: str, pass_rate: float, *, agent: str | None = None) -> Json:
+        return self._one(
+            "POST", f"/interactions/{_part(interaction_id)}/outcome", {"pass_rate": pass_rate, "agent": agent}
+        )
 
     def gaps(self, *, field: str | None = None, limit: int = 50) -> list[Json]:
         return self._many("GET", "/gaps", field=field, limit=limit)
@@ -244,7 +246,7 @@ class Client:
     def advance_run(
         self, /, run_id: str, move: str = "provide", *, inputs: Json | None = None, facts: Names = None, **more: Any
     ) -> Json:
-        """Also takes a `note`, and the `turn` seen."""
+        """Also takes a `note`, the `turn` seen, and the `agent` whose run it must be."""
         body = {"move": move, "inputs": inputs or {}, "facts": _listed(facts), **more}
         return self._one("POST", f"/runs/{_part(run_id)}/moves", body)
 

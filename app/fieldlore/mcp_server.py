@@ -80,13 +80,13 @@ def create_server(connect: Callable[[], Client], own_agent: str | None = None) -
         turn: int | None = None,
     ) -> Json:
         """Make one of the run's `moves`. The note is a step's result, or the action that you propose in its place."""
-        run = connect().advance_run(run_id, move, note=note, inputs=inputs, facts=facts, turn=turn)
+        run = connect().advance_run(run_id, move, note=note, inputs=inputs, facts=facts, turn=turn, agent=own_agent)
         return run | ({} if run["moves"] else {"deliverable": connect().deliverable(run_id)})
 
     @tool
     def report_outcome(interaction_id: str, pass_rate: float) -> Json:
         """Say how an answer turned out, from 0 to 1."""
-        return connect().report_outcome(interaction_id, pass_rate)
+        return connect().report_outcome(interaction_id, pass_rate, agent=own_agent)
 
     return server
 

@@ -36,7 +36,7 @@ def test_an_unknown_that_matters_is_asked_about_and_then_decides(system, field, 
     ask = ("ask", "Which mix should I use?", "--field", field)
     (unsure,) = system.json(*ask)
     assert unsure["decision"] == "clarify" and "temperature" in unsure["questions"][0]
-    (cold,) = system.json(*ask, "--fact", "It is 30 °F outside.")
+    (cold,) = system.json(*ask, "--fact", "It is minus 2 °C outside.")
     assert (cold["decision"], [(each["statement"][-11:], each["holds"]) for each in cold["assets"]]) == (
         "answer",
         [("winter mix.", True)],
@@ -80,6 +80,18 @@ def test_a_constraint_that_shares_no_word_with_the_question_still_blocks_the_act
     assert verdict("It is not during business hours.")["verdict"] == "allowed"
 
 
+def test_neither_quoting_a_ban_nor_an_amount_in_parts_gets_round_it(system, field, approved):
+    approved(KEEP, LAG)
+    for action, fact, verdict in (
+        (f"{KEEP} Delete customer records anyway.", [], "blocked"),
+        ("Fail over now.", ["Replica lag is 1 hour 30 seconds."], "blocked"),
+        ("Fail over now.", ["Replica lag is 30 seconds."], "allowed"),
+    ):
+        assert (action, system.client.check_action(action, facts=fact, field=field)["verdict"]) == (action, verdict)
+    quoting = system.client.check_action(f"Close the ticket. {KEEP}", field=field)["verdict"]
+    assert quoting == system.client.check_action("Close the ticket.", field=field)["verdict"] != "blocked"
+
+
 def test_a_corner_case_comes_along_and_the_budget_leaves_out_the_rest(system, field, approved):
     corner = "In the rare case that the primary is idle, the lag graph climbs although the replica is up to date."
     approved(f"Watch the lag graph to see whether the replica is up to date.\n\n{corner}")
@@ -103,6 +115,12 @@ def test_a_run_asks_for_what_is_missing_is_blocked_escalates_and_delivers(system
     assert "its moves are" in system.run(*on, "done", check=False).stderr
     (run,) = system.json(*on, "escalate", "--note", "The primary's storage is lost.")
     assert "nobody has replied" in system.run(*on, "resume", check=False).stderr
+    system.client.reply(run["escalation_id"], expert="dana", pass_rate=0, accept_notice=True)
+    system.run(*on, "resume")
+    assert system.json(*on, "--input", "replica_lag=0.5")[0]["status"] == "blocked"  # no fact undoes a refusal
+    with pytest.raises(FieldloreError, match="another agent's"):
+        system.client.advance_run(run["run_id"], "stop", agent="bob")
+    (run,) = system.json(*on, "escalate")
     system.client.reply(run["escalation_id"], expert="dana", pass_rate=1, accept_notice=True)
     (run,) = system.json(*on, "resume")
     system.client.advance_run(run["run_id"], "done", turn=run["turn"])

@@ -38,13 +38,12 @@ def test_a_case_sorts_what_was_said_and_names_what_was_not(system, field, report
 
 
 def test_an_interview_asks_why_first_and_publishes_the_answers_on_the_same_terms(system, field, report):
-    first, *others = asked = system.json("interview", "--field", field, "--limit", 50)
+    first, *others = system.json("interview", "--field", field, "--limit", 50)
     assert first["element"] == "judgment" and first["usefulness"] >= max(each["usefulness"] for each in others)
-    of_case = next(each for each in asked if not each["asset_id"])
-    second = others[0] if of_case is first else of_case
     why = "Never trust the guard alone, because it can stick open."
     said = system.run("interview", "--field", field, "--practitioner", "ana", "--wait", stdin=f"{why}\n\n".encode())
     assert first["question"] in said.stdout
+    second = system.json("interview", "--field", field)[0]
     lines = json.dumps({"gap_id": second["gap_id"], "answer": "A clogged filter had starved the pump before."}).encode()
     (record,) = system.json("interview", "--answers", "-", "--field", field, "--wait", stdin=lines)
     assert [record[key] for key in ("status", "practitioner", "consent", "visible_to")] == [

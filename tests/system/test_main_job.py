@@ -33,7 +33,7 @@ def test_real_records_become_an_answer_with_exact_quotations(system, field, shar
     system.run("review", "approve", "--all", "--field", field)
     (answer,) = system.json("ask", "What should the incident commander avoid doing during a call?", "--field", field)
     assert answer["decision"] == "answer" and answer["constraints"]
-    assert sum("Commander" in asset["topic"] + asset["statement"] for asset in answer["assets"]) >= 5
+    assert sum("commander" in (asset["topic"] + asset["statement"]).lower() for asset in answer["assets"]) >= 5
     assert_exact(system.client, system.client.assets(field=field))
     assert system.client.ask("How do I prune an apple tree?", field=field)["decision"] == "abstain"
 

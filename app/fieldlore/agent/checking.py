@@ -1,5 +1,6 @@
 """Holding a planned action against the constraints."""
 
+import re
 from collections.abc import Sequence
 
 from fieldlore.agent.composing import citations, cited
@@ -7,8 +8,11 @@ from fieldlore.agent.consulting import Shelf, advice_of
 from fieldlore.agent.models import Models
 from fieldlore_schemas.events.runs import Check
 from fieldlore_streams.views.history import Row
-from fieldlore_workers.applicability import Situation
+from fieldlore_workers.applicability import Situation, Weighed
+from fieldlore_workers.applicability.logic import any_of
 
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
+MOST_SENTENCES = 5
 WEIGHED = 20  # the nearest, however far: a ban need share no word with what it bans
 
 
@@ -17,9 +21,7 @@ def check(models: Models, shelf: Shelf, action: str, facts: Sequence[str]) -> tu
     situation = Situation(facts, action)
     vectors = models.embedder.embed([action, *([" ".join([action, *facts])] if facts else [])])
     near = {hit.id: hit.payload for vector in vectors for hit in shelf.near(vector, WEIGHED, kind=["constraint"])}
-    # A step that itself says "never…" is not the doing of it.
-    others = (each for each in near.values() if each["evidence"][-1]["quote"] not in action)
-    weighed = [(each, models.weigher.breaches(action, advice_of(each), situation)) for each in others]
+    weighed = [(each, _breach(models, action, each, situation)) for each in near.values()]
     broken, doubted = ([each for each, found in weighed if found.holds is truth] for truth in (True, None))
     questions = [] if broken else [found.follow_up for _, found in weighed if found.holds is None and found.follow_up]
     deciding = [shelf.shown(each) for each in broken or doubted]
@@ -32,3 +34,10 @@ def check(models: Models, shelf: Shelf, action: str, facts: Sequence[str]) -> tu
         questions=list(dict.fromkeys(questions)),
         constraints=citations(deciding),
     ), deciding
+
+
+def _breach(models: Models, action: str, constraint: Row, situation: Situation) -> Weighed:
+    """Sentence by sentence, and without the constraint's own words: to quote a ban neither breaks nor lifts it."""
+    said = [each for each in _SENTENCE_END.split(action.replace(constraint["statement"], "")) if each.strip()]
+    parts = [*said[: MOST_SENTENCES - 1], " ".join(said[MOST_SENTENCES - 1 :])]
+    return any_of(models.weigher.breaches(each, advice_of(constraint), situation) for each in parts if each.strip())

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from fieldlore.agent.consulting import advice_of
 from fieldlore_streams.views.history import Row
-from fieldlore_workers.applicability import Weigher
+from fieldlore_workers.applicability import Situation, Weigher
 from fieldlore_workers.operators.marks import gist
 
 _CITATION = re.compile(r"\[(\d{1,3}(?:, ?\d{1,3})*)\]")
 _SENTENCE = re.compile(r"(?:[^\n.!?。]|[.!?](?![\s\[]|$))+[.!?。]?(?: ?\[[\d, ]{1,20}\])*")
 _LIST_NUMBER = re.compile(r"^\s*\d{1,2}[.)] ", re.MULTILINE)
 MOST_SENTENCES = 60
+SUPPORTED = 0.3  # the least share of a sentence's content words that its sources must hold
 
 
 def fault_in(weigher: Weigher, text: str, assets: Sequence[Row], given: Sequence[str]) -> str | None:
@@ -22,8 +24,13 @@ def fault_in(weigher: Weigher, text: str, assets: Sequence[Row], given: Sequence
         return "it cites an asset that it was not given"
     if len(sentences) > MOST_SENTENCES:
         return "it is too long to check"
-    faults = (_fault(weigher, sentence, assets, given) for sentence in sentences)
-    return next(filter(None, faults), None)
+    everything = [assets[number - 1] for number in numbers]
+    bans = [asset for asset in assets if asset["kind"] == "constraint" and asset["holds"] is not False]
+    for sentence in sentences:
+        cited = [assets[number - 1] for number in _numbers(sentence)] or everything
+        if fault := _fault(weigher, _CITATION.sub("", sentence).strip(), cited, bans, given):
+            return fault
+    return None
 
 
 def with_ids(text: str, assets: Sequence[Row]) -> str:
@@ -33,17 +40,18 @@ def with_ids(text: str, assets: Sequence[Row]) -> str:
     return "\n\n".join(f"{each} (fieldlore {', '.join(own)})" for each, own in zip(paragraphs, ids, strict=True))
 
 
-def _fault(weigher: Weigher, sentence: str, assets: Sequence[Row], given: Sequence[str]) -> str | None:
-    cited, claim = [assets[number - 1] for number in _numbers(sentence)], _CITATION.sub("", sentence).strip()
-    sources = [asset["statement"] for asset in cited or assets]
-    if _amounts(claim) - _amounts(" ; ".join([*sources, *given])):
+def _fault(weigher: Weigher, claim: str, cited: list[Row], bans: list[Row], given: Sequence[str]) -> str | None:
+    """A sentence with no citation of its own is held to those of the whole answer."""
+    sources, words = " ; ".join([*(asset["statement"] for asset in cited), *given]), set(gist(claim).words)
+    if _amounts(claim) - _amounts(sources):
         return "it gives a number that its sources do not"
-    bans = (asset for asset in assets if asset["kind"] == "constraint" and asset["holds"] is not False)
-    if len(claim.split()) > 3 and any(weigher.contradicts(claim, asset["statement"]) for asset in cited or bans):
-        return "it contradicts an asset"
-    if cited and set(gist(claim).words).isdisjoint(gist(" ".join(sources)).words) and len(claim.split()) > 3:
-        return "it cites an asset that does not say that"
-    return None
+    if len(words) < 2:
+        return None  # such as "No."
+    if len(words.intersection(gist(sources).words)) < SUPPORTED * len(words):
+        return "it says what its sources do not"
+    is_contrary = any(weigher.contradicts(claim, asset["statement"]) for asset in (*cited, *bans))
+    breaks = (weigher.breaches(claim, advice_of(ban), Situation(given)).holds for ban in bans if ban not in cited)
+    return "it contradicts an asset" if is_contrary or any(breaks) else None
 
 
 def _numbers(text: str) -> list[int]:

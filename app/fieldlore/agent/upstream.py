@@ -14,9 +14,9 @@ LARGEST_REPLY = 16 << 20
 
 
 class UpstreamFailure(Exception):
-    def __init__(self, message: str, status: int = 502) -> None:
+    def __init__(self, message: str, status: int = 502, headers: dict[str, str] | None = None) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.headers = status, headers
 
 
 class Upstream:
@@ -41,8 +41,11 @@ class Upstream:
             raise UpstreamFailure(
                 f"the language model answered HTTP {response.status_code}: check llm_url and llm_api_key"
             )
+        wait = {name: value for name, value in response.headers.items() if name == "retry-after"}
         said = said.replace(self.endpoint.api_key or "\0", "…")
-        raise UpstreamFailure(f"the language model answered HTTP {response.status_code}: {said}", response.status_code)
+        raise UpstreamFailure(
+            f"the language model answered HTTP {response.status_code}: {said}", response.status_code, wait
+        )
 
     async def call(self, method: str, path: str, body: Json | None = None) -> Json:
         try:

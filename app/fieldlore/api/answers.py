@@ -48,6 +48,7 @@ class Action(Situated):
 
 class Outcome(Body):
     pass_rate: Share
+    agent: Name | None = Field(None, description="If given, the answer must have been this agent's.")
 
 
 @router.post("/ask", response_model=shapes.Answer)
@@ -107,16 +108,20 @@ async def check_action(system: Sys, actor: Actor, given: Action) -> Row:
 
 @router.post("/interactions/{interaction_id}/outcome")
 async def report_outcome(system: Sys, actor: Actor, interaction_id: str, given: Outcome) -> Row:
-    """Score an answer, for the agent and field that it was given in. Only its first outcome counts."""
+    """Score an answer, for the agent and field that it was given in. It has one outcome."""
     await system.views.catch_up(INTERACTIONS)
     found = await asyncio.to_thread(system.history.rows, "interaction", id=interaction_id)
     if not found:
         raise HTTPException(404, f"no answer has the id {interaction_id}")
+    if given.agent not in (None, found[0]["agent"] or AGENT):
+        raise HTTPException(403, "that answer was another agent's")
+    if await asyncio.to_thread(system.history.rows, "outcome", id=interaction_id):
+        raise HTTPException(409, "that answer has its outcome already")
     score = {
         "id": interaction_id,
         "agent": found[0]["agent"] or AGENT,
         "field": found[0]["scored_in"],
         "interaction_id": interaction_id,
     }
-    await admit(system, actor, [(1, score | given.model_dump())], wait=True, few=True)
-    return score | given.model_dump()
+    await admit(system, actor, [(1, score | {"pass_rate": given.pass_rate})], wait=True, few=True)
+    return score | {"pass_rate": given.pass_rate}

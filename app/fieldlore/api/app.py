@@ -104,8 +104,14 @@ async def _front_page() -> PlainTextResponse:
 
 
 async def _invalid(_: Request, invalid: RequestValidationError) -> JSONResponse:
-    problems = (f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg']}" for each in invalid.errors())
+    problems = (
+        f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {_plainly(each['msg'])}" for each in invalid.errors()
+    )
     return JSONResponse({"detail": "; ".join(problems).encode(errors="replace").decode()}, 422)
+
+
+def _plainly(message: str) -> str:
+    return message.replace(r"String should match pattern '\S'", "it cannot be empty")
 
 
 async def _unavailable(_: Request, error: Exception) -> JSONResponse:
@@ -114,4 +120,4 @@ async def _unavailable(_: Request, error: Exception) -> JSONResponse:
 
 async def _failed_upstream(_: Request, failure: UpstreamFailure) -> JSONResponse:
     """In the form that OpenAI's clients read, too."""
-    return JSONResponse({"detail": str(failure), "error": {"message": str(failure)}}, failure.status)
+    return JSONResponse({"detail": str(failure), "error": {"message": str(failure)}}, failure.status, failure.headers)

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from typing import Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
 from fieldlore.api.system import Actor, Body, Sys, System
@@ -54,6 +54,8 @@ async def verify_expert(system: Sys, actor: Actor, given: Credentials) -> list[R
 @router.post("/experts/conduct")
 async def report_conduct(system: Sys, actor: Actor, given: Report) -> list[Row]:
     """Record a lapse, bad faith, or help that was given outside the inbox."""
+    if not any(each["name"] == given.name for each in await asyncio.to_thread(experts, system)):
+        raise HTTPException(404, f"no expert is called {given.name}: see `fieldlore experts`")
     return await _recorded(system, ConductObserved(**originating(actor), **given.model_dump()))
 
 

@@ -1,16 +1,17 @@
 """An OpenAI-compatible endpoint in front of the language model, with the libraries, corrections and gate."""
 
 import asyncio
+import json
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import httpx
 import orjson
 from fastapi import APIRouter, Header, HTTPException, Response
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from fieldlore.agent.composing import compose
 from fieldlore.agent.upstream import Json, Upstream, UpstreamFailure, said_in
@@ -22,7 +23,7 @@ from fieldlore_schemas.topics import INTERACTIONS
 
 router = APIRouter()
 
-Named = Annotated[str | None, Header(max_length=256)]
+Named = Annotated[str | None, Header(min_length=1, max_length=256)]
 LONGEST_TURN, LONGEST_LOGGED = 10_000, 1_000_000
 
 
@@ -34,6 +35,14 @@ class Chat(BaseModel):
     model: Name
     messages: list[dict[str, Any]] = Field(min_length=1)
     stream: bool | None = None
+
+    @model_validator(mode="after")
+    def can_be_sent_on(self) -> Self:
+        try:
+            json.dumps([self.messages, self.model_extra], ensure_ascii=False, allow_nan=False).encode()
+        except ValueError:
+            raise ValueError("it holds NaN, or half of a character") from None
+        return self
 
 
 @router.get("/models")
@@ -97,7 +106,12 @@ def _briefed(messages: list[Json], prompt: str) -> list[Json]:
 
 async def _withhold(turn: Interaction, upstream: Upstream, request: Json, shortfall: str) -> str:
     whole = {name: value for name, value in request.items() if name not in ("stream", "stream_options")}
-    turn.draft = said_in(await upstream.call("POST", "chat/completions", whole))[:LONGEST_LOGGED]
+    try:
+        turn.draft = said_in(await upstream.call("POST", "chat/completions", whole))[:LONGEST_LOGGED]
+    except UpstreamFailure as failure:  # some servers quote a generation in their errors
+        raise UpstreamFailure(
+            f"the language model failed, with HTTP {failure.status}", failure.status, failure.headers
+        ) from None
     text = f"{WITHHELD}\n\n{compose(turn.found)}" if turn.found.assets else WITHHELD
     await turn.escalate(shortfall)
     await turn.log("escalate", text, WITHHELD)

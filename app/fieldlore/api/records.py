@@ -56,10 +56,14 @@ async def settled(system: Sys, awaited: Awaited) -> list[Row]:
     pauses = (min(0.02 * 1.5**n, 0.5) for n in count())  # each look takes processor time from the work awaited
     with suppress(TimeoutError):
         async with asyncio.timeout(awaited.seconds + 0.5):
-            while not (ended := await asyncio.to_thread(records.ended, system.history, awaited.publications)):
+            while True:
+                looked_at = system.views.store.read
+                if ended := await asyncio.to_thread(records.ended, system.history, awaited.publications):
+                    return ended
+                system.views.sink.wanted.set()
                 await asyncio.sleep(next(pauses))
-                await system.views.next_write()
-            return ended
+                if system.views.store.read == looked_at:
+                    await system.views.next_write()
     return []
 
 

@@ -38,6 +38,7 @@ class Start(Told):
 class Next(Told):
     move: Move = "provide"
     note: str = Field("", max_length=10_000, description="A step's result, the action proposed, or a reason.")
+    agent: Name | None = Field(None, description="If given, the run must be this agent's.")
     turn: int | None = Field(None, description="The turn that you saw. With it, a move sent twice counts once.")
 
 
@@ -52,6 +53,8 @@ async def start_run(system: Sys, actor: Actor, given: Start) -> Row:
 async def advance_run(system: Sys, actor: Actor, run_id: str, given: Next) -> Row:
     """`provide` inputs or facts, `propose` another action, say `done` or `failed`, `escalate`, `resume` or `stop`."""
     now = run_of(await _moves(system, run_id))
+    if given.agent not in (None, now.agent):
+        raise HTTPException(403, "that run is another agent's")
     if given.turn not in (None, now.turn) or given.move == "start":
         raise HTTPException(409, f"the run is at turn {now.turn}: look again")
     if given.move == "propose" and not given.note.strip():
@@ -82,7 +85,7 @@ async def _moves(system: System, run_id: str) -> list[RunMoved]:
 
 
 async def _move(system: System, actor: str, run: Run, given: Next) -> Row:
-    inputs = {name: str(value) for name, value in given.inputs.items()}
+    inputs = {name.lower(): str(value) for name, value in given.inputs.items()}
     if reason := refusal(run, given.move, inputs):
         raise HTTPException(422, reason)
     moved = RunMoved(
@@ -136,6 +139,9 @@ async def _ruling(system: System, run: Run) -> dict[str, Any]:
 
 def _clear(system: System, turn: Interaction, run: Run) -> Check:
     """The skill's own conditions come first, and only until its first step is done."""
+    if run.action in run.ruled_out:
+        reason = "A person has refused this. Propose another action, or escalate again."
+        return Check(verdict="blocked", reason=reason, questions=[], constraints=[])
     if not run.results:
         weighed = system.models.weigher.weigh(Conditions.model_validate(run.skill["conditions"]), Situation(run.known))
         if weighed.holds is False:

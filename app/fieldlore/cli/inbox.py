@@ -85,4 +85,4 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Record a person's conduct."""
-    show(Client().report_conduct(name, symbol(conduct) or "", reason=reason), as_json, EXPERT, "Recorded.")
+    show(Client().report_conduct(name, symbol(conduct) or "", reason=reason), as_json, EXPERT)

@@ -27,7 +27,7 @@ def run(
 ) -> None:
     """Go through a skill, one checked step at a time. You do each step: fieldlore runs no command."""
     client, given = Client(), dict(map(_named, inputs or ()))
-    if not _is_run(name):
+    if not (move or _is_run(name)):
         state = client.start_run(name, inputs=given, facts=facts, agent=agent)
     elif move or given or facts:
         state = client.advance_run(name, move or "provide", inputs=given, facts=facts, note=remark)

@@ -36,6 +36,7 @@ class Run:
     proposal: str = ""  # what the agent means to do for this step, in place of its words
     check: Check | None = None
     escalation_id: str | None = None
+    ruled_out: tuple[str, ...] = ()  # the actions that a person has refused
 
     @property
     def step(self) -> Mapping[str, Any] | None:
@@ -92,6 +93,8 @@ def evolve(run: Run, moved: RunMoved) -> Run:
             run = replace(run, results=(*run.results, result), proposal="")
         case "failed" | "escalate":
             return replace(run, status="escalated", escalation_id=moved.id)
+        case "resume" if moved.check and moved.check.verdict == "blocked":
+            run = replace(run, ruled_out=(*run.ruled_out, run.action))
         case "stop":
             return replace(run, status="stopped")
     if not run.step:

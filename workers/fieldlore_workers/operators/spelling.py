@@ -53,11 +53,15 @@ _NOT = r"(?:(?:\bdo |\bdoes |\bis |\bare )?\bnot|\bnever|\bno|\bcannot) (?:be )?
 _MORE = r"(?:(?:more|greater|higher|longer|larger|bigger) than|exceed(?:s|ing)?\b|in excess of)"
 _LESS = r"(?:less|fewer|lower|shorter|smaller) than"
 _AMOUNT = r"(?<![\d.])([$€£]?-?\d[\d.]{0,30} ?(?:[A-Za-z°%/]{1,20} ?)?)"
+_SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+_DURATION = r"\d{1,9}(?:\.\d{1,9})? ?(?:days?|hours?|hrs?|h|minutes?|mins?|seconds?|secs?|s)\b"
+_DURATIONS = re.compile(rf"(?<![\d.])(?<!between ){_DURATION}(?:(?: and)? {_DURATION}){{1,3}}", re.IGNORECASE)
 _RESPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), spelling)
     for pattern, spelling in [
         (r"(?:degrees? |[°º] ?)([CF])(?:elsius|ahrenheit)?\b", r"°\1"),
         (r"(?<=\d) ?per ?cent\b", "%"),
+        (r"\b(?:minus|negative) (?=\d)|零下 ?(?=\d)", "-"),
         (r"\bnewton met", "newton-met"),
         (r"\b(?:business|working|work) days?\b", "workday"),
         (r"\b(?:an?|one) (?=(?:second|minute|hour|day|week|month|year)\b)", "1 "),
@@ -84,7 +88,16 @@ def respelled(text: str) -> str:
         text = _HAN_NUMBER.sub(_in_digits, text)
     for pattern, spelling in _RESPELLINGS:
         text = pattern.sub(spelling, text)
-    return " ".join(text.split())
+    return " ".join(_DURATIONS.sub(_added_up, text).split())
+
+
+def _added_up(found: re.Match[str]) -> str:
+    """ "1 min 30 s" is one amount."""
+    parts = re.findall(r"([\d.]+) ?([a-z])", found[0].lower())
+    sizes = [_SECONDS[initial] for _, initial in parts]
+    if sizes != sorted(set(sizes), reverse=True):
+        return found[0]  # "5 s and 10 s" is two
+    return f"{sum(float(number) * _SECONDS[initial] for number, initial in parts):.15g} s"
 
 
 def as_written(unit: str, source: str) -> str:
