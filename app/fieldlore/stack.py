@@ -108,7 +108,7 @@ def _python(module: str) -> list[str]:
 
 
 def _fetch_models(progress: Progress) -> None:
-    progress("Checking the models (800 MB, fetched once)")
+    progress("Checking the models (fetched once)")
     try:
         # In a process of its own, since the supervisor would keep the memory for good.
         subprocess.run(_python("fieldlore_workers.fetch"), check=True, stderr=subprocess.PIPE, text=True)

@@ -38,8 +38,9 @@ def test_a_case_sorts_what_was_said_and_names_what_was_not(system, field, report
 
 
 def test_an_interview_asks_why_first_and_publishes_the_answers_on_the_same_terms(system, field, report):
-    first, *others = system.json("interview", "--field", field, "--limit", 50)
+    first, *others = asked = system.json("interview", "--field", field, "--limit", 50)
     assert first["element"] == "judgment" and first["usefulness"] >= max(each["usefulness"] for each in others)
+    of_case = next(each for each in asked if not each["asset_id"])
     why = "Never trust the guard alone, because it can stick open."
     said = system.run("interview", "--field", field, "--practitioner", "ana", "--wait", stdin=f"{why}\n\n".encode())
     assert first["question"] in said.stdout

@@ -14,7 +14,11 @@ from fieldlore_workers.extract.heads import CLAUSES, TERMS
 Span = tuple[int, int]
 
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+(?:[-'’./,:][^\W{_UNSPACED}]+)*|\S")
+# An amount is one word with its unit and its bound, so that no clause ends inside it.
+_HAN_AMOUNT = (
+    "(?:百分之)?[一二两三四五六七八九十百千万]{1,12}个?(?:工作日|小时|周岁|[日天周月年人倍元次])?(?:以[上下内]|内)?"
+)
+_WORD = re.compile(rf"{_HAN_AMOUNT}|[{_UNSPACED}]|[^\W{_UNSPACED}]+(?:[-'’./,:][^\W{_UNSPACED}]+)*|\S")
 _EDGES = " ,;:.!?，。；：、！？"
 _CHANGE_COST = 1.0  # in log-probability: one doubtful word does not break a clause in two, or make one by itself
 
