@@ -38,7 +38,7 @@ def stand_ins(tmp_path, monkeypatch):
         "fieldlore_streams/processors.py": STAND_IN.format(name="faust"),
         "fieldlore_workers/__init__.py": "",
         "fieldlore_workers/__main__.py": STAND_IN.format(name="ray"),
-        "fieldlore_workers/embed.py": "def fetch_model(): pass",
+        "fieldlore_workers/fetch.py": "",
     }
     for name, source in modules.items():
         path = tmp_path / "modules" / name
