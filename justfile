@@ -40,7 +40,7 @@ schemas:
 
 # Regenerate constraints.txt; --upgrade moves to the newest releases
 pin *ARGS:
-    echo uv | uv pip compile - pyproject.toml --extra ocr --extra speech --extra torch --group dev --universal --python-version 3.11 \
+    echo uv | uv pip compile - pyproject.toml --extra ocr --extra speech --extra torch --group dev --universal --python-version 3.14 \
         --quiet --no-annotate --custom-compile-command "infra/just pin" --output-file constraints.txt "$@"
 
 # Build the wheel and run the demo from it, outside the checkout

@@ -11,21 +11,21 @@ Given = ParamSpec("Given")
 Result = TypeVar("Result")
 
 
-def _awaited(
+def _awaited[**Given, Result](
     operation: Callable[Concatenate[Client, Given], Result],
-) -> Callable[Concatenate["AsyncClient", Given], Coroutine[Any, Any, Result]]:
+) -> Callable[Concatenate[AsyncClient, Given], Coroutine[Any, Any, Result]]:
     @wraps(operation)
-    async def run(self: "AsyncClient", /, *given: Given.args, **named: Given.kwargs) -> Result:
+    async def run(self: AsyncClient, /, *given: Given.args, **named: Given.kwargs) -> Result:
         return await _on_thread(lambda: operation(self.client, *given, **named))
 
     return run
 
 
-def _streamed(
+def _streamed[**Given](
     operation: Callable[Concatenate[Client, Given], Iterator[Json]],
-) -> Callable[Concatenate["AsyncClient", Given], AsyncIterator[Json]]:
+) -> Callable[Concatenate[AsyncClient, Given], AsyncIterator[Json]]:
     @wraps(operation)
-    async def run(self: "AsyncClient", /, *given: Given.args, **named: Given.kwargs) -> AsyncIterator[Json]:
+    async def run(self: AsyncClient, /, *given: Given.args, **named: Given.kwargs) -> AsyncIterator[Json]:
         items = operation(self.client, *given, **named)
         while (item := await _on_thread(lambda: next(items, None))) is not None:
             yield item
@@ -33,7 +33,7 @@ def _streamed(
     return run
 
 
-async def _on_thread(work: Callable[[], Result]) -> Result:
+async def _on_thread[Result](work: Callable[[], Result]) -> Result:
     """A daemon thread, so that a stream with nothing to say cannot keep a cancelled program from ending."""
     import asyncio
     from concurrent.futures import Future

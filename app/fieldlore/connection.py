@@ -93,5 +93,5 @@ def _plain(value: Any) -> Any:
 def _detail(response: urllib3.BaseHTTPResponse) -> str:
     try:
         return str(json.loads(response.read())["detail"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return f"the server answered {response.status}: see logs/api.log in its home"

@@ -56,7 +56,7 @@ def up_detached(home: Home, progress: Progress) -> Running:
     return detach(home, _python(__name__), progress)
 
 
-def _settings(home: Home) -> "Settings":
+def _settings(home: Home) -> Settings:
     from pydantic import ValidationError
 
     from fieldlore_infra.settings import Settings
@@ -70,7 +70,7 @@ def _settings(home: Home) -> "Settings":
         raise StackError(f"Cannot read {home.settings_file} ({error}). Mend or remove it.") from None
 
 
-def _broker(home: Home, settings: "Settings", ports: Ports, progress: Progress) -> list[Child]:
+def _broker(home: Home, settings: Settings, ports: Ports, progress: Progress) -> list[Child]:
     from fieldlore_infra.kafka_server import kafka_child
 
     if not settings.kafka:
@@ -83,7 +83,7 @@ def _broker(home: Home, settings: "Settings", ports: Ports, progress: Progress) 
     return []
 
 
-def _python_children(settings: "Settings", kafka: str, port: int) -> Iterator[Child]:
+def _python_children(settings: Settings, kafka: str, port: int) -> Iterator[Child]:
     from fieldlore_infra.ray_cluster import LOCAL_ONLY
 
     environment = {

@@ -19,7 +19,7 @@ class Batch:
     messages: list[bytes]
 
     @classmethod
-    def of(cls, topic: Topic, partition: int, records: Sequence[Any]) -> "Batch":
+    def of(cls, topic: Topic, partition: int, records: Sequence[Any]) -> Batch:
         offsets = np.array([record.offset for record in records], np.int64)
         return cls(topic, partition, offsets, [record.value or b"" for record in records])
 
@@ -38,7 +38,7 @@ class Batch:
     def end(self) -> int:
         return int(self.offsets[-1]) + 1
 
-    def between(self, start: int, end: int) -> "Batch":
+    def between(self, start: int, end: int) -> Batch:
         within = slice(*np.searchsorted(self.offsets, [start, end]))
         return Batch(self.topic, self.partition, self.offsets[within], self.messages[within])
 

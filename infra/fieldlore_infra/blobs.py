@@ -25,7 +25,7 @@ class Blobs:
     url: str
 
     @classmethod
-    def of(cls, home: Home, settings: Settings) -> "Blobs":
+    def of(cls, home: Home, settings: Settings) -> Blobs:
         return cls(settings.blobs_url or str(home.folder("blobs")))
 
     def put(self, path: Path) -> str:

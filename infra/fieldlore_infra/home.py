@@ -43,7 +43,7 @@ class Home:
     path: Path
 
     @classmethod
-    def locate(cls) -> "Home":
+    def locate(cls) -> Home:
         named = os.environ.get("FIELDLORE_HOME")
         return cls(Path(named).expanduser().resolve() if named else platformdirs.user_data_path("fieldlore"))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fieldlore_infra.errors import StackError
 
-OLDEST = 17
+OLDEST = 25
 
 
 def find_java(named: Path | None, progress: Callable[[str], None]) -> Path:
@@ -36,7 +36,7 @@ def _version(java: Path) -> int:
     """The major version, or 0 for what is not Java."""
     try:
         banner = subprocess.run([java, "-version"], capture_output=True, text=True, timeout=60).stderr
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return 0
     found = re.search(r'version "(\d+)', banner)
     return int(found[1]) if found else 0
@@ -47,9 +47,9 @@ def _fetched(progress: Callable[[str], None]) -> Path:
 
     progress("Fetching Java (once)")
     try:
-        return cjdk.java_home(vendor="temurin-jre", version="21", progress=False) / "bin" / "java"
+        return cjdk.java_home(vendor="temurin-jre", version="25", progress=False) / "bin" / "java"
     except (cjdk.CjdkError, OSError) as error:
         raise StackError(
             f"Kafka needs Java {OLDEST} or later, and none was found or could be fetched. "
-            "Install one (apt install default-jre-headless, brew install openjdk) or set FIELDLORE_JAVA."
+            "Install one (such as Temurin 25, or brew install openjdk) or set FIELDLORE_JAVA."
         ) from error

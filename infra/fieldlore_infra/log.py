@@ -130,7 +130,7 @@ class Log:
         """One that fails, in a rebalance or an outage, only means that work may be done again."""
         try:
             await consumer.commit({self.address(place): position for place, position in positions.items()})
-        except (KafkaError, IllegalStateError):
+        except KafkaError, IllegalStateError:
             return False
         return True
 

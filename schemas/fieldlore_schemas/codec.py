@@ -36,7 +36,7 @@ class Run:
     offsets: Offsets
     columns: Columns
 
-    def keep(self, wanted: NDArray[np.bool_]) -> "Run":
+    def keep(self, wanted: NDArray[np.bool_]) -> Run:
         return Run(self.offsets[wanted], self.columns.keep(wanted))
 
 

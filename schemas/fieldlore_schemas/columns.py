@@ -25,14 +25,14 @@ class Columns:
     rows: pa.RecordBatch
 
     @classmethod
-    def of(cls, events: Sequence[Event]) -> "Columns":
+    def of(cls, events: Sequence[Event]) -> Columns:
         kind = type(events[0])
         return cls(kind, pa.RecordBatch.from_pylist([event.model_dump() for event in events], arrow_schema(kind)))
 
     def __len__(self) -> int:
         return int(self.rows.num_rows)
 
-    def keep(self, wanted: NDArray[np.bool_]) -> "Columns":
+    def keep(self, wanted: NDArray[np.bool_]) -> Columns:
         return self if wanted.all() else Columns(self.type, self.rows.filter(wanted))
 
     def surely_within_bounds(self) -> bool:

@@ -1,14 +1,14 @@
 """Records by name that remember which of them changed."""
 
 from collections.abc import Mapping
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel
 
 Entry = TypeVar("Entry", bound=BaseModel)
 
 
-class Ledger(dict[str, Entry], Generic[Entry]):
+class Ledger[Entry: BaseModel](dict[str, Entry]):
     def __init__(self, entry: type[Entry], entries: Mapping[str, bytes]) -> None:
         self.prefix = f"{entry.__name__}/"
         self.changed: set[str] = set()

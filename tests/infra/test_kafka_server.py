@@ -63,7 +63,7 @@ def java_8(tmp_path):
 
 
 def test_an_old_java_named_in_the_settings_is_refused(java_8):
-    with pytest.raises(StackError, match="not Java 17 or later"):
+    with pytest.raises(StackError, match="not Java 25 or later"):
         find_java(java_8, print)
 
 

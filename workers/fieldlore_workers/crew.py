@@ -30,7 +30,7 @@ class Crew:
             actor = self.idle.pop() if self.idle else self._hire()
             try:
                 yield actor
-            except (RayActorError, TimeoutError):
+            except RayActorError, TimeoutError:
                 ray.kill(actor)
                 actor = None
                 raise

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 class Extractor:
     """Whichever extractor proposes, the same operators decide what becomes a candidate."""
 
-    def __init__(self, endpoint: "Endpoint | None") -> None:
+    def __init__(self, endpoint: Endpoint | None) -> None:
         device = "cuda" if has_gpu() else None
         self.embedder, self.labeller, self.model = Embedder(1, device), Labeller(1, device), None
         self.judge = Judge()

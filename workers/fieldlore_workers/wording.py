@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from fieldlore_workers.embed import Embedder
 
 
-def word(embedder: "Embedder", proposals: Sequence[Proposal]) -> list[Wording]:
+def word(embedder: Embedder, proposals: Sequence[Proposal]) -> list[Wording]:
     from fieldlore_workers.operators import conditions_of
 
     vectors = embedder.embed([f"{each.topic}: {each.statement}" for each in proposals])

@@ -50,7 +50,7 @@ class Upstream:
     async def call(self, method: str, path: str, body: Json | None = None) -> Json:
         try:
             return dict(orjson.loads(await self._read(await self.open(method, path, body))))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise UpstreamFailure("the language model did not answer in JSON: check llm_url") from None
 
     async def _read(self, response: httpx.Response) -> bytes:
@@ -80,5 +80,5 @@ def said_in(completion: Json) -> str:
             ("\n" + each["name"] + " " if each.get("name") else "") + (each.get("arguments") or "") for each in calls
         )
         return (message.get("content") or "") + "".join(named)
-    except (KeyError, TypeError, AttributeError):
+    except KeyError, TypeError, AttributeError:
         raise UpstreamFailure("the language model did not answer with a chat completion: check llm_url") from None

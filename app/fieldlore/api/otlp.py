@@ -49,7 +49,7 @@ def _parse(request: Request, body: bytes, export: Any) -> None:
             json_format.Parse(body, export, ignore_unknown_fields=True)
         else:
             export.ParseFromString(body)
-    except (zlib.error, json_format.ParseError, DecodeError, UnicodeDecodeError):
+    except zlib.error, json_format.ParseError, DecodeError, UnicodeDecodeError:
         raise HTTPException(400, "the body is not an OTLP export in the stated Content-Type and encoding") from None
 
 

@@ -67,7 +67,7 @@ def mcp(agent: Annotated[str | None, typer.Option(help="The one agent that it sp
     create_server(Client, agent).run()
 
 
-def described(answer: Json) -> "RenderableType":
+def described(answer: Json) -> RenderableType:
     from rich.console import Group
     from rich.table import Table
 
@@ -84,7 +84,7 @@ def described(answer: Json) -> "RenderableType":
     return Group(*said, cited, footer)
 
 
-def sources(asset: Json) -> list["RenderableType"]:
+def sources(asset: Json) -> list[RenderableType]:
     quoted = [
         plain(
             f"“{' '.join(each['quote'].split())}” ({each['practitioner']}, {each['record_id']}, {each['where']})", "dim"

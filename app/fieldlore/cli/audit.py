@@ -34,7 +34,7 @@ def trace(subject: Annotated[str, typer.Argument(help="An interaction or asset i
         console().print(tree(links))
 
 
-def tree(links: list[Json]) -> "Tree":
+def tree(links: list[Json]) -> Tree:
     from rich.tree import Tree
 
     root = Tree("", hide_root=True, guide_style="dim")

@@ -79,7 +79,7 @@ def _converse(gaps: list[Json]) -> dict[str, str]:
         )
         try:
             given[gap["gap_id"]] = input("> ").strip()
-        except (EOFError, KeyboardInterrupt):  # what was answered so far is kept
+        except EOFError, KeyboardInterrupt:  # what was answered so far is kept
             break
     return {gap_id: answer for gap_id, answer in given.items() if answer}
 
@@ -89,11 +89,11 @@ def _read(answers: Path) -> dict[str, str]:
     try:
         rows = [json.loads(line) for line in content.splitlines() if line.strip()]
         return {row["gap_id"]: row["answer"] for row in rows if row.get("answer")}
-    except (ValueError, KeyError, AttributeError, TypeError):
+    except ValueError, KeyError, AttributeError, TypeError:
         raise FieldloreError(f'{answers}: each line must be JSON such as {{"gap_id": "g-…", "answer": "…"}}') from None
 
 
-def _described(case: Json) -> "Tree":
+def _described(case: Json) -> Tree:
     from rich.tree import Tree
 
     tree = Tree(plain("{title} ({practitioner}, {record_id})".format(**case), "bold"))

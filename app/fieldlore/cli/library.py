@@ -49,7 +49,7 @@ def marked(asset: Json) -> Json:
     return asset | {"statement": f"({OUTDATED}) {asset['statement']}"} if asset["outdated"] else asset
 
 
-def card(asset: Json) -> "RenderableType":
+def card(asset: Json) -> RenderableType:
     from rich.console import Group
 
     title = "fieldlore {asset_id}@{version} · {status} {kind} · {field} · {topic}".format(**asset)
@@ -58,7 +58,7 @@ def card(asset: Json) -> "RenderableType":
     return Group(plain(title, "cyan"), plain(marked(asset)["statement"], "bold"), *held, *sources(asset), *links)
 
 
-def differences(diff: Json) -> "Text":
+def differences(diff: Json) -> Text:
     """Words that went are in [-…-], and those that came in {+…+}."""
     lines = []
     for name, sides in diff.items():
@@ -83,7 +83,7 @@ def _words(value: object) -> str:
     return "; ".join(map(_words, value)) if isinstance(value, list) else str(value or "")
 
 
-def _in_full(asset: Json) -> "RenderableType":
+def _in_full(asset: Json) -> RenderableType:
     from rich.console import Group
     from rich.tree import Tree
 

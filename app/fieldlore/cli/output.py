@@ -42,14 +42,14 @@ AsOf = Annotated[str | None, typer.Option(parser=local_time, metavar="TIME", hel
 
 
 @cache
-def console(errors: bool = False) -> "Console":
+def console(errors: bool = False) -> Console:
     from rich.console import Console
 
     piped = not (sys.stderr if errors else sys.stdout).isatty()
     return Console(stderr=errors, markup=False, highlight=False, emoji=False, width=160 if piped else None)
 
 
-def plain(value: object, style: str = "") -> "Text":
+def plain(value: object, style: str = "") -> Text:
     from rich.text import Text
 
     match value:
@@ -64,7 +64,7 @@ def plain(value: object, style: str = "") -> "Text":
     return Text(CONTROL.sub(" ", shown), style or COLOURS.get(shown, ""))
 
 
-def table(rows: Sequence[Json], columns: str) -> "Table":
+def table(rows: Sequence[Json], columns: str) -> Table:
     from rich import box
     from rich.table import Table
 

@@ -125,6 +125,6 @@ def _rows(*keys: str, source: Iterable[bytes] | None = None) -> Iterator[Json]:
                 row = json.loads(line)
                 for key in keys:
                     row[key].encode()
-            except (ValueError, KeyError, TypeError, AttributeError):
+            except ValueError, KeyError, TypeError, AttributeError:
                 raise FieldloreError(f"line {number} is not a JSON object with text in: {', '.join(keys)}") from None
             yield row

@@ -34,7 +34,7 @@ class Board:
             self.latest[key] = step
             self.recent.setdefault(key, deque(maxlen=RECENT)).append(step["confidence"])
 
-    def __rich__(self) -> "Table":
+    def __rich__(self) -> Table:
         """Closed gates come first, and what does not fit the screen is counted."""
         wide = console().width >= WIDE
         with self.turn:

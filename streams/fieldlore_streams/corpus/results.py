@@ -25,7 +25,7 @@ class Track(BaseModel):
     passed: float = 0
     recent: list[tuple[str, float]] = []
 
-    def after(self, interaction_id: str, pass_rate: float) -> "Track":
+    def after(self, interaction_id: str, pass_rate: float) -> Track:
         recent = [*self.recent[1 - RECENT :], (interaction_id, pass_rate)]
         return Track(since=self.since, count=self.count + 1, passed=self.passed + pass_rate, recent=recent)
 

@@ -106,7 +106,7 @@ def _fits(value: str, wanted: str) -> bool:
     try:
         if wanted in ("integer", "number"):
             return math.isfinite((int if wanted == "integer" else float)(value))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return False
     return value.lower() in _TRUTHS if wanted == "boolean" else bool(value.strip())
 

@@ -21,18 +21,18 @@ class Amount:
     high: float
 
     @classmethod
-    def of(cls, limit: Threshold) -> "Amount":
+    def of(cls, limit: Threshold) -> Amount:
         low, high = -math.inf if limit.low is None else limit.low, math.inf if limit.high is None else limit.high
         low = math.nextafter(low, math.inf) if limit.low_open else low
         return cls(limit.dimension, low, math.nextafter(high, -math.inf) if limit.high_open else high)
 
-    def within(self, other: "Amount") -> bool | None:
+    def within(self, other: Amount) -> bool | None:
         """None where it lies partly inside, as "over a minute" does in "under an hour"."""
         if other.low <= self.low and self.high <= other.high:
             return True
         return False if self.high < other.low or other.high < self.low else None
 
-    def denied(self) -> "Amount":
+    def denied(self) -> Amount:
         """What is left. Of a range or a single value, that could be anything."""
         if self.low == -math.inf:
             return replace(self, low=math.nextafter(self.high, math.inf), high=math.inf)

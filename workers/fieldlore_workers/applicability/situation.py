@@ -52,7 +52,7 @@ class Situation:
         found += [fact for question, answer in self.history for fact in _answered(question, answer)]
         return [*dict.fromkeys(reversed(found))][:_MOST_FACTS]
 
-    def doing(self, action: str) -> "Situation":
+    def doing(self, action: str) -> Situation:
         """An action may state facts as a question does: "Fail over with 90 s of lag"."""
         return Situation(self.facts, f"{self.question}\n{action.rstrip('.。!')}?", self.history)
 

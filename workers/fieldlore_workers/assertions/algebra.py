@@ -31,7 +31,7 @@ def expression(text: str) -> Expression | None:
     try:
         tree = ast.parse(_in_python(text), mode="eval")
         return _build(tree.body) if sum(1 for _ in ast.walk(tree)) <= _MOST_NODES else None
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return None
 
 

@@ -30,7 +30,7 @@ class Growth:
     def canonical(self) -> str:
         return repr(sorted(sorted(term) for term in self.terms))
 
-    def within(self, bound: "Growth") -> bool:
+    def within(self, bound: Growth) -> bool:
         return all(any(_within(term, other) for other in bound.terms) for term in self.terms)
 
 
@@ -39,7 +39,7 @@ def growth(text: str) -> Growth | None:
         return None
     try:
         return Growth(_terms(built))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

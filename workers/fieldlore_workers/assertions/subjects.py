@@ -34,7 +34,7 @@ _ORDINARY_WORD = re.compile(r"[a-z]{3,20}")
 class Subjects:
     """The subjects of one field."""
 
-    def __init__(self, embedder: "Embedder") -> None:
+    def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
         self._known: dict[str, str] = {}  # every id met, to the id that stands for it
         self._frames: dict[str, dict[str, str]] = defaultdict(dict)  # "_ timeout" to {"read": its subject's id}

@@ -25,7 +25,7 @@ class Read:
     action: Gist  # without its conditions and exceptions
 
     @classmethod
-    def of(cls, advice: Advice) -> "Read":
+    def of(cls, advice: Advice) -> Read:
         action = advice.statement
         for clause in (*advice.when, *advice.unless):
             action = action.replace(clause, ",")

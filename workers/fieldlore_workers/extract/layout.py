@@ -19,7 +19,7 @@ class Placed:
     sentences: list[Sentence]
     lead_in: list[Sentence] = field(default_factory=list)
     headings: dict[str, Sentence] = field(default_factory=dict)  # those above it that lie in this passage
-    steps: list["Placed"] = field(default_factory=list)  # the ordered list that it is in
+    steps: list[Placed] = field(default_factory=list)  # the ordered list that it is in
     leads: bool = False  # whether other blocks are nested in it
     before: list[Sentence] = field(default_factory=list)  # the block before, which its first words may point to
     shown: Sentence | None = None  # the command or words that its closing colon points to

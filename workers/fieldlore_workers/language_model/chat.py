@@ -60,9 +60,9 @@ class Chat:
         try:
             with self._slots:
                 return Completion.model_validate_json(self._post(request))
-        except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
+        except openai.APITimeoutError, httpx2.TimeoutException, TimeoutError:
             cause = f"gave no answer in {self._endpoint.timeout:g} s. Raise the timeout, or lower the concurrency."
-        except (openai.APIConnectionError, httpx2.RequestError):
+        except openai.APIConnectionError, httpx2.RequestError:
             cause = "cannot be reached, or hung up. Check the URL, the certificate, and that the server is running."
         except ValidationError:
             cause = "did not answer with a chat completion in JSON. Check that the URL is an OpenAI-compatible API."

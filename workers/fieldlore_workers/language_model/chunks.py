@@ -34,7 +34,7 @@ class Chunk:
         after = (at for at in range(last + 1, len(self.lines))[:_NEIGHBOURS] if self._continues(at, last))
         return dict(enumerate(sorted({*self.lines[first].above, *before, *self.own, *after}), 1))
 
-    def halves(self) -> tuple["Chunk", "Chunk"]:
+    def halves(self) -> tuple[Chunk, Chunk]:
         middle = (self.own.start + self.own.stop) / 2
         quarter = len(self.own) / 4
         cuts = [at for at in self.own[1:] if abs(at - middle) <= quarter or _seam(self.lines, at) == _NEW_ACCOUNT]

@@ -42,7 +42,7 @@ def outline(text: str, name: str, *, markdown: bool, date_order: DateOrder = "un
             yield from walk.visit(token)
 
 
-def _begin(text: str, tokens: list[Token], name: str, date_order: DateOrder) -> "_Walk":
+def _begin(text: str, tokens: list[Token], name: str, date_order: DateOrder) -> _Walk:
     matter = _front_matter(tokens)
     # YAML lets an emoji be escaped as two surrogates, which Python keeps apart.
     named = (matter.get("title") or "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -56,7 +56,7 @@ def _front_matter(tokens: list[Token]) -> dict[str, str]:
         return {}
     try:
         matter = yaml.load(tokens[0].content, yaml.BaseLoader)  # this loader builds only strings, lists and dicts
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         return {}
     entries = matter.items() if isinstance(matter, dict) else ()
     return {key.lower(): " ".join(value.split()) for key, value in entries if isinstance(value, str)}
