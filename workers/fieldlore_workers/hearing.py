@@ -68,7 +68,7 @@ class Hearing:
 
     async def _report(self, submitted: list[Any], heard: list[Heard]) -> None:
         answers: list[AnswerParsed] = []
-        for parsed in map(_parsed, submitted, heard):
+        for parsed in map(_parsed, submitted, heard, strict=True):
             if isinstance(parsed, AnswerParsed):
                 answers.append(parsed)
             else:
