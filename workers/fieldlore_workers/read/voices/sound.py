@@ -52,7 +52,7 @@ def _speech(first: int, beats: list[Samples], voiced: list[float]) -> tuple[floa
 
 
 def _beats(path: Path, name: str) -> Iterator[Samples]:
-    with av.open(str(path), container_options=_CONTAINERS, metadata_errors="ignore") as container:
+    with av.open(str(path), container_options=_CONTAINERS) as container:
         if not container.streams.audio:
             raise Unreadable(f"{name} has no sound track. Publish a recording with sound, or its subtitles.")
         _check_length((container.duration or 0) / av.time_base, name)
