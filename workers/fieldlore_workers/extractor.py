@@ -1,5 +1,7 @@
 """The Ray actor that turns a passage into candidates and cases, and compares assets."""
 
+from __future__ import annotations  # Ray reads an actor's signatures, and one names a type that is imported late
+
 import unicodedata
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
