@@ -30,6 +30,10 @@ lint:
 bench *NAME:
     python -m tests.benchmarks "$@"
 
+# Inject faults under load, and judge the history; takes --seed, --faults and --history
+chaos *ARGS:
+    python -m tests.chaos "$@"
+
 # Remake a shipped model, extractor, comparer, classifier or applicability, from the public sets in DATA
 train NAME DATA:
     python -m "workers.recipes.$1" "$2"

@@ -1,6 +1,5 @@
 """The Python client. Results are plain dictionaries, with the keys that the command line prints."""
 
-import getpass
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,7 +11,7 @@ from urllib.parse import quote
 
 from fieldlore import publishing
 from fieldlore.connection import Connection, FieldloreError, Json, chunks_of, lines_of
-from fieldlore.folders import write_skills
+from fieldlore.folders import write_skills, written_whole
 from fieldlore.listening import listen
 from fieldlore.publishing import About, Paths
 
@@ -131,7 +130,7 @@ class Client:
 
     def define_term(self, /, term: str, *, reviewer: str | None = None, **entry: Any) -> Json:
         """Takes a `field`, `aliases`, a `unit`, a `meaning`, `retired`, and the `version` seen."""
-        return self._one("PUT", "/glossary", {"term": term, "reviewer": reviewer or getpass.getuser(), **entry})
+        return self._one("PUT", "/glossary", {"term": term, "reviewer": reviewer or self.connection.user, **entry})
 
     def assets(
         self, /, *, status: Names = None, as_of: When = None, release: str | None = None, **which: Unpack[Which]
@@ -159,17 +158,17 @@ class Client:
         """`approve`, `reject`, `retire`, `resolve`, `keep_both` or `merge`. Each result says whether it `applied`."""
         seen = assets if isinstance(assets, Mapping) else dict.fromkeys(_listed(assets))
         filters = _given(which) | {"kind": _listed(which.get("kind")), "field": _listed(which.get("field"))}
-        by = {"reviewer": reviewer or getpass.getuser(), "reason": reason}
+        by = {"reviewer": reviewer or self.connection.user, "reason": reason}
         return self._many("POST", "/reviews", {"verdict": verdict, "assets": seen, "all": all, **filters, **by})
 
     def revise(self, /, asset_id: str, *, reviewer: str | None = None, **changes: Any) -> Json:
         """Change `statement`, `when`, `unless`, `kind` or `parts`. Also takes the `version` seen, and a `reason`."""
-        body = {"reviewer": reviewer or getpass.getuser(), **changes}
+        body = {"reviewer": reviewer or self.connection.user, **changes}
         return self._one("POST", f"/assets/{_part(asset_id)}/revisions", body)
 
     def split(self, /, asset_id: str, into: Names = None, *, reviewer: str | None = None, **more: Any) -> Json:
         """Split it `into` statements, or undo its merges. Also takes the `version` seen, and a `reason`."""
-        body = {"into": _listed(into), "reviewer": reviewer or getpass.getuser(), **more}
+        body = {"into": _listed(into), "reviewer": reviewer or self.connection.user, **more}
         return self._one("POST", f"/assets/{_part(asset_id)}/splits", body)
 
     def policies(self) -> list[Json]:
@@ -262,7 +261,7 @@ class Client:
     def reply(self, /, escalation_id: str, *, expert: str | None = None, **reply: Any) -> Json:
         """Takes a `pass_rate`, an `answer` and `accept_notice`."""
         return self._one(
-            "POST", f"/inbox/{_part(escalation_id)}/reply", {"expert": expert or getpass.getuser(), **reply}
+            "POST", f"/inbox/{_part(escalation_id)}/reply", {"expert": expert or self.connection.user, **reply}
         )
 
     def experts(self) -> list[Json]:
@@ -352,9 +351,65 @@ class Client:
         """Change a field's terms, or add a field that is `like` another."""
         return self._one("PUT", f"/fields/{_part(name)}", {"like": like, "terms": terms})
 
-    def trace(self, subject: str) -> list[Json]:
-        """From an answer's or an asset's id back to the records."""
-        return self._many("GET", f"/audit/trace/{_part(subject)}")
+    def trace(self, subject: str, *, forward: bool = False) -> list[Json]:
+        """From an answer or an asset back to the records. From a record, or `forward`, to what relied on it."""
+        return self._many("GET", f"/audit/trace/{_part(subject)}", forward=forward)
+
+    def diff(self, since: datetime | str, until: When = None) -> list[Json]:
+        """Each is a time, or a position such as scores:1:4711."""
+        return self._many("GET", "/audit/diff", since=since, until=until)
+
+    def replay(self) -> Json:
+        return self._one("POST", "/audit/replay")
+
+    def what_if(
+        self, terms: Mapping[str, Mapping[str, float]] | None = None, *, without_reviewers: Names = None
+    ) -> list[Json]:
+        """`terms` gives, by field, the terms that it is to have had."""
+        return self._many(
+            "POST", "/audit/what-if", {"terms": terms or {}, "without_reviewers": _listed(without_reviewers)}
+        )
+
+    def checkpoint(self) -> Json:
+        return self._one("GET", "/audit/checkpoint")
+
+    def verify(self, checkpoints: Mapping[str, Json] | None = None) -> Json:
+        """Also against the checkpoints that you have kept, by any names."""
+        return self._one("POST", "/audit/verify", {"checkpoints": checkpoints or {}})
+
+    def sql(self, sql: str, *, limit: int = 10_000) -> list[Json]:
+        return self._many("POST", "/audit/sql", {"sql": sql, "limit": limit})
+
+    def export_audit(self, path: PathName) -> None:
+        with written_whole(Path(path)) as file, self.connection.stream("GET", "/audit/export", {}) as response:
+            file.writelines(response.stream(1 << 20))
+
+    def withdraw(
+        self,
+        record_ids: Names = None,
+        *,
+        practitioner: str | None = None,
+        interaction_ids: Names = None,
+        confirm: bool = False,
+    ) -> Json:
+        """Returns what goes. Without `confirm`, nothing does."""
+        named = {"record_ids": _listed(record_ids), "interaction_ids": _listed(interaction_ids)}
+        return self._one("POST", "/withdrawals", named | {"practitioner": practitioner, "confirm": confirm})
+
+    def withdrawals(self) -> list[Json]:
+        return self._many("GET", "/audit/withdrawals")
+
+    def caller(self) -> Json:
+        return self._one("GET", "/caller")
+
+    def tokens(self) -> list[Json]:
+        return self._many("GET", "/tokens")
+
+    def issue_token(self, name: str, roles: str | Sequence[str], *, fields: Names = None) -> Json:
+        return self._one("POST", "/tokens", {"name": name, "roles": _listed(roles), "fields": _listed(fields)})
+
+    def revoke_token(self, token_id: str) -> Json:
+        return self._one("DELETE", f"/tokens/{_part(token_id)}")
 
     def dead_letters(self, limit: int = 1000) -> list[Json]:
         return self._many("GET", "/audit/dead-letters", limit=limit)

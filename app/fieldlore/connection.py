@@ -1,5 +1,6 @@
 """HTTP to a running fieldlore, with every failure as one kind of error."""
 
+import getpass
 import json
 import os
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ import urllib3
 from fieldlore_infra.home import Home
 
 Json = dict[str, Any]
+
+ISSUED = "flt_"
 
 
 class FieldloreError(Exception):
@@ -35,6 +38,8 @@ class Connection:
         if not token and not local:  # this home's token is never sent anywhere else
             raise FieldloreError(f"{self.url} needs a token: set FIELDLORE_TOKEN")
         self.authorization = {"Authorization": f"Bearer {token or home.token()}"}
+        # An issued token names its holder. The home's own names nobody, so the login name stands in.
+        self.user = None if (token or "").startswith(ISSUED) else getpass.getuser()
         self.http = urllib3.PoolManager(maxsize=16, retries=False)  # it imports in a fifth of httpx's time
 
     def call(self, method: str, path: str, body: Any = None, /, content: Any = None, **query: Any) -> Any:

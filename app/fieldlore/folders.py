@@ -1,6 +1,11 @@
 """Writes exported skills, and never over a person's own."""
 
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from fieldlore.connection import FieldloreError, Json
 
@@ -21,3 +26,18 @@ def write_skills(root: Path, skills: list[Json]) -> list[Json]:
     except OSError as error:
         raise FieldloreError(f"cannot write {error.filename}: {error.strerror}") from None
     return [{"name": each["name"], "asset_id": each["asset_id"], "path": str(root / each["name"])} for each in skills]
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[IO[bytes]]:
+    """A new file that only its owner can read, and that appears only once it is complete and on disk."""
+    if path.exists():
+        raise FieldloreError(f"{path} already exists: name a new file")
+    try:
+        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".draft-", delete_on_close=False) as draft:
+            yield draft
+            draft.flush()
+            os.fsync(draft.fileno())
+            Path(draft.name).replace(path)
+    except OSError as error:
+        raise FieldloreError(f"cannot write {path}: {error.strerror}") from None

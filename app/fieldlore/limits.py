@@ -1,5 +1,8 @@
 """Limits that the client and the API both enforce."""
 
+import re
+
+POSITION = re.compile(r"([a-z-]+):([0-9]{1,9}):([0-9]{1,18})")
 FILE_BYTES = 500_000_000
 BODY_BYTES = 64_000_000  # any other request, which is read whole
 

@@ -1,6 +1,5 @@
 """Sending files and following their fates. One bad file never stops the others."""
 
-import getpass
 import os
 import time
 from collections import defaultdict
@@ -32,6 +31,7 @@ class About(TypedDict, total=False):
     date_column: str | None
     date_order: str | None
     interviewers: Sequence[str] | None
+    reinstate: bool
 
 
 def listed(paths: Paths) -> list[Path]:
@@ -76,7 +76,7 @@ def send_file(connection: Connection, file: Path, about: About) -> Json:
 
 
 def send(connection: Connection, content: Any, about: About, **more: Any) -> Json:
-    query = {**about, **more, "practitioner": about.get("practitioner") or getpass.getuser()}
+    query = {**about, **more, "practitioner": about.get("practitioner") or connection.user}
     return dict(connection.call("POST", "/records", content=content, **query))
 
 
@@ -95,8 +95,8 @@ class Awaited:
         return len(self.waiting)
 
     def add(self, record: Json) -> list[Json]:
-        """Returns the record, if it has failed already."""
-        if record["status"] == "failed":
+        """Returns the record, if it has ended already."""
+        if record["status"] in ("failed", "withdrawn"):
             return [record]
         self.waiting[record["publication"]].append(record)
         return []

@@ -1,5 +1,7 @@
 """A ClickHouse client: embedded, or on the server that the settings name."""
 
+from pathlib import Path
+
 import clickhouse_connect
 from clickhouse_connect.driver import Client
 
@@ -14,4 +16,8 @@ def connect(home: Home, settings: Settings, database: str = "default") -> Client
         return clickhouse_connect.get_client(
             dsn=dsn, database=database, autogenerate_session_id=False, form_encode_query_params=True
         )
-    return clickhouse_connect.get_client(interface="chdb", path=str(home.folder("clickhouse")), database=database)
+    return embedded(home.folder("clickhouse"), database)
+
+
+def embedded(folder: Path, database: str) -> Client:
+    return clickhouse_connect.get_client(interface="chdb", path=str(folder), database=database)

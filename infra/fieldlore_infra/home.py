@@ -103,14 +103,15 @@ class Home:
 
         def announce(running: Running) -> None:
             nonlocal held
-            previous, held = held, ExitStack()
-            with previous:
+            with ExitStack() as holding:
                 draft = self.folder("run") / "run.draft"
-                file = held.enter_context(draft.open("w"))
+                file = holding.enter_context(draft.open("w"))
                 fcntl.flock(file, fcntl.LOCK_EX)
                 file.write(json.dumps(asdict(running)))
                 file.flush()
                 draft.replace(self._run_file)
+                previous, held = held, holding.pop_all()
+            previous.close()
 
         try:
             yield announce

@@ -15,6 +15,15 @@ MESSAGE_BYTES = 15 << 20
 KEPT = {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
 COMPACTED = {"cleanup.policy": "compact", "segment.bytes": str(32 << 20), "segment.ms": "600000"}
 
+# Kafka erases nothing in a partition's newest segment, so where words pass through, segments are kept short.
+ROLL_SECONDS = 60
+ERASING = {"segment.ms": str(ROLL_SECONDS * 1000), "file.delete.delay.ms": "1000"}
+POLICIES = {
+    "changelog": COMPACTED,
+    "keys": COMPACTED | ERASING | {"max.compaction.lag.ms": str(ROLL_SECONDS * 1000)},
+    "intake": KEPT | ERASING,
+}
+
 
 class LogUnavailable(Exception):
     """Kafka did not answer in time. What was being sent may or may not have been stored."""
@@ -62,7 +71,7 @@ async def create_topics(settings: Settings) -> int:
 
 
 def _new(name: str, topic: Topic, partitions: int, replication: int) -> NewTopic:
-    policy = COMPACTED if topic.role == "changelog" else KEPT
+    policy = POLICIES.get(topic.role, KEPT)
     limits = {
         "max.message.bytes": str(LETTER_BYTES if topic.role == "intake" else 16 << 20),
         "min.insync.replicas": str(min(2, replication)),

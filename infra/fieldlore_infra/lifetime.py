@@ -47,10 +47,13 @@ def supervise(
     with on_stop_signals(lambda number, _: signals.append(number)), supervising(home, children, lock) as family:
         for processes in watch(family, lambda: bool(signals)):
             if processes != before:
-                announce(replace(alone, processes=alone.processes + processes))
-                for line in _changes(before, processes):
-                    progress(line)
-                before = processes
+                with suppress(
+                    *([OSError] if started else [])
+                ):  # a full disk must not end the one that restarts the rest
+                    announce(replace(alone, processes=alone.processes + processes))
+                    for line in _changes(before, processes):
+                        progress(line)
+                    before = processes
             if not started:
                 check_start(family, overdue=time.monotonic() > deadline)
                 if started := all(process.ready for process in processes):

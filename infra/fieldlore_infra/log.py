@@ -9,17 +9,21 @@ from typing import Any, Self
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, RecordsToDelete
 from aiokafka.errors import IllegalStateError, KafkaError
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
 
 from fieldlore_infra.batches import Batch
 from fieldlore_infra.kafka_client import MESSAGE_BYTES, LogUnavailable, connection, create_topics, topic_name
+from fieldlore_infra.keyring import Entries, Keyring
 from fieldlore_infra.registry import open_codec
 from fieldlore_infra.settings import Settings
 from fieldlore_schemas.codec import Decoded
-from fieldlore_schemas.envelope import Event
-from fieldlore_schemas.topics import TOPICS, Place, Positions, Topic, partition_of
+from fieldlore_schemas.envelope import Event, Sealable
+from fieldlore_schemas.topics import KEYS, RECORD_INTAKE, TOPICS, Place, Positions, Topic, partition_of
 
 PATIENCE = 30  # seconds; an idempotent producer would otherwise retry for ever
 FETCH_BYTES = 1 << 20
+KEY_PLACE = KEYS, 0
+ROLL = b"fieldlore/roll"
 FEW = (
     50  # up to this many messages share a request with other senders'; more are packed by hand, at a fifth of the cost
 )
@@ -38,17 +42,24 @@ class Log:
             max_batch_size=512 << 10,
             max_request_size=MESSAGE_BYTES,
         )
-        self.scout = self.consumer()
+        self.scout, self.key_reader = self.consumer(), self.consumer(fetch_max_wait_ms=500)
         self.admin = AIOKafkaAdminClient(**connection(settings))
+        self.keys, self.keys_read, self.learning = Keyring(), 0, asyncio.Lock()
 
     @classmethod
-    async def connect(cls, settings: Settings) -> Self:
+    async def connect(cls, settings: Settings, with_keys: bool = True) -> Self:
+        """The processors go without keys, so that no fold can come to depend on words."""
         log = cls(settings, await create_topics(settings))
         await asyncio.gather(log.producer.start(), log.scout.start(), log.admin.start())
+        if with_keys:
+            log.codec.keys = log.keys
+            await log.key_reader.start()
+            log.key_reader.assign([log.address(KEY_PLACE)])
+            await log.learn_keys()
         return log
 
     async def close(self) -> None:
-        await asyncio.gather(self.producer.stop(), self.scout.stop(), self.admin.close())
+        await asyncio.gather(self.producer.stop(), self.scout.stop(), self.key_reader.stop(), self.admin.close())
 
     def places(self, *topics: Topic) -> list[Place]:
         return [(topic, partition) for topic in topics for partition in range(self.partitions)]
@@ -62,12 +73,44 @@ class Log:
     async def append(self, topic: Topic, events: Iterable[Event]) -> Positions:
         """Store each event in its key's partition. Returns the positions that cover them."""
         routed: dict[Place, list[bytes]] = defaultdict(list)
-        for event in events:
+        for event in await self._keyed(list(events)):
             routed[topic, partition_of(event.key, self.partitions)] += self.codec.encode(event)
         return await self.send(routed)
 
     async def broadcast(self, topic: Topic, event: Event) -> Positions:
+        await self._keyed([event])
         return await self.send(dict.fromkeys(self.places(topic), self.codec.encode(event)))
+
+    async def _keyed(self, events: list[Event]) -> list[Event]:
+        """A key is in the log before anything that is sealed under it."""
+        owners = (owner for event in events if isinstance(event, Sealable) for owner in event.owners)
+        await self._put_keys(self.keys.making(owners))
+        return events
+
+    async def destroy_keys(self, owners: Iterable[str]) -> None:
+        await self.learn_keys()
+        await self._put_keys(self.keys.destroying(owners))
+
+    async def _put_keys(self, entries: Entries) -> None:
+        if entries:
+            await self.put(KEY_PLACE, {name.encode(): secret for name, secret in entries.items()})
+            self.keys.learn(entries)
+
+    async def learn_keys(self) -> None:
+        address = self.address(KEY_PLACE)
+        async with _patiently():
+            end = (await self.scout.end_offsets([address]))[address]
+        while self.keys_read < end:
+            async with _patiently(), self.learning:
+                fetched = await self.key_reader.getmany(timeout_ms=1000) if self.keys_read < end else {}
+                for record in fetched.get(address, ()):
+                    self.keys.learn({record.key.decode(errors="replace"): record.value})
+                    self.keys_read = record.offset + 1
+
+    async def roll(self) -> None:
+        """Kafka closes an old segment only when something more is written to its partition."""
+        await self.put(KEY_PLACE, {ROLL: None})
+        await self.send({place: [ROLL] for place in self.places(RECORD_INTAKE)})
 
     async def send(self, routed: dict[Place, list[bytes]]) -> Positions:
         """Returns once Kafka has acknowledged every message."""
@@ -76,7 +119,7 @@ class Log:
             ends = await asyncio.gather(*(self._deliver(self.address(place), each) for place, each in filled.items()))
         return dict(zip(filled, ends, strict=True))
 
-    async def put(self, place: Place, entries: Mapping[bytes, bytes]) -> None:
+    async def put(self, place: Place, entries: Mapping[bytes, bytes | None]) -> None:
         """Store entries of a compacted topic, in order."""
         topic, partition = self.address(place)
         async with _patiently():
@@ -105,6 +148,13 @@ class Log:
         async with _patiently():
             ends = await self.scout.end_offsets([self.address(place) for place in places])
         return {place: ends[self.address(place)] for place in places}
+
+    async def extent(self, place: Place) -> tuple[int, int]:
+        address = self.address(place)
+        async with _patiently():
+            return (await self.scout.beginning_offsets([address]))[address], (await self.scout.end_offsets([address]))[
+                address
+            ]
 
     def consumer(self, *topics: Topic, **options: Any) -> AIOKafkaConsumer:
         names = [topic_name(self.settings, topic) for topic in topics]
@@ -154,7 +204,20 @@ class Log:
 
     async def fetch(self, consumer: AIOKafkaConsumer, seconds: float = 1, **options: Any) -> list[Batch]:
         fetched = await consumer.getmany(timeout_ms=seconds * 1000, **options)
-        return [Batch.of(self.topics[at.topic], at.partition, records) for at, records in fetched.items()]
+        batches = [Batch.of(self.topics[at.topic], at.partition, records) for at, records in fetched.items()]
+        if self.codec.keys and any(batch.topic.holds_words for batch in batches):
+            await self._learn_keys_for_good()
+        return batches
+
+    @retry(
+        retry=retry_if_exception_type((LogUnavailable, KafkaError)),
+        stop=stop_after_attempt(20),
+        wait=wait_fixed(1),
+        reraise=True,
+    )
+    async def _learn_keys_for_good(self) -> None:
+        """What has been fetched is not fetched again, and without its keys it would look withdrawn."""
+        await self.learn_keys()
 
     async def read(self, place: Place, start: int, end: int) -> AsyncIterator[Batch]:
         """The messages from `start` up to `end`."""

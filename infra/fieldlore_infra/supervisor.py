@@ -1,5 +1,6 @@
 """Keeps child processes running, and leaves none behind."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -131,8 +132,12 @@ def watch(family: Sequence[Supervised], stopping: Callable[[], bool]) -> Iterato
     """Restart whichever child dies, and yield the children's state at every tick until told to stop."""
     while not stopping():
         for member in family:
-            member.tend()
-            rotate(log_file(member.home, SUPERVISOR))
+            try:
+                member.tend()
+                rotate(log_file(member.home, SUPERVISOR))
+            except OSError as error:
+                if error.errno != errno.ENOSPC:  # on a full disk, it is tried again at the next tick
+                    raise
         yield tuple(member.process for member in family)
         time.sleep(TICK)
 

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from fieldlore_schemas.columns import Columns
-from fieldlore_schemas.envelope import Event, Record
+from fieldlore_schemas.envelope import Event, Record, Sealable
 from fieldlore_schemas.schema import Version, shipped
+from fieldlore_schemas.sealing import Keys, opened, sealed
 from fieldlore_schemas.topics import EVENTS, Topic
 
 HEADER = 5
@@ -53,6 +54,7 @@ Decoded = One | Run | Undecodable
 class Codec:
     def __init__(self, versions: Sequence[Version] | None = None, ids: Mapping[int, int] | None = None) -> None:
         """`ids` maps the shipped schema ids to those of an outside registry."""
+        self.keys: Keys | None = None  # with none, nothing is sealed or opened
         self.versions = {_header(ids[each.id] if ids else each.id): each for each in versions or shipped()}
         self.latest = {version.name: header for header, version in self.versions.items()}
         self.parsed = {header: fastavro.parse_schema(version.schema) for header, version in self.versions.items()}
@@ -65,7 +67,8 @@ class Codec:
             chunks = pyruhvro.serialize_record_batch(output.rows, self.texts[header], 1)
             return [header + body for chunk in chunks for body in chunk.to_pylist()]
         header, body = self.latest[type(output).__name__], io.BytesIO()
-        fastavro.schemaless_writer(body, self.parsed[header], output.model_dump())
+        fields = sealed(output, self.keys) if self.keys and isinstance(output, Sealable) else output.model_dump()
+        fastavro.schemaless_writer(body, self.parsed[header], fields)
         return [header + body.getvalue()]
 
     def decode(self, topic: Topic, offsets: Offsets, messages: Sequence[bytes]) -> Iterator[Decoded]:
@@ -109,7 +112,10 @@ class Codec:
 
     def _read(self, offset: int, message: bytes) -> One | Undecodable:
         try:
-            return One(offset, EVENTS[self.versions[message[:HEADER]].name].model_validate(self._fields(message)))
+            kind, fields = EVENTS[self.versions[message[:HEADER]].name], self._fields(message)
+            if self.keys and issubclass(kind, Sealable):
+                fields = opened(kind, fields, self.keys)
+            return One(offset, kind.model_validate(fields))
         except ValueError as error:
             return Undecodable(offset, message, explain(error) if isinstance(error, ValidationError) else str(error))
 

@@ -28,7 +28,9 @@ class Record(BaseModel):
     def unsealed(self) -> dict[str, Any]:
         """Everything but the free text and vectors."""
         fields = type(self).model_fields
-        return {name: _unsealed(value) for name, value in self if Sealed not in fields[name].metadata}
+        return {
+            name: _unsealed(value) for name, value in self if Sealed not in fields[name].metadata and name != "seal"
+        }
 
 
 def _unsealed(value: object) -> object:
@@ -50,6 +52,33 @@ class Event(Record):
     def key(self) -> str:
         """What must stay in order. It decides the partition."""
         return self.id
+
+
+class Seal(Record):
+    """An event's free text and vectors, encrypted under all of these keys together."""
+
+    keys: list[str]
+    box: bytes
+
+
+class Sealable(Event):
+    """An event with words. They can be read only while none of its `owners` has been withdrawn."""
+
+    rests_on: list[str] = Field(default_factory=list)  # the records and interactions that its words come from
+    seal: Seal | None = None  # the codec's to set. It stays on an event that could not be opened
+
+    @property
+    def owner(self) -> str | None:
+        """What its words belong to, besides what they rest on."""
+        return self.id
+
+    @property
+    def owners(self) -> list[str]:
+        return sorted({*self.rests_on, *filter(None, [self.owner])}) or [self.id]
+
+    @property
+    def is_erased(self) -> bool:
+        return self.seal is not None
 
 
 class Derived(Event):
@@ -79,3 +108,7 @@ def following(fact: Event, offset: int, *subject: object) -> dict[str, Any]:
         "recorded_at": fact.recorded_at,
         "source_offset": offset,
     }
+
+
+def is_record(owner: str) -> bool:
+    return owner.startswith("r-")

@@ -4,7 +4,7 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fieldlore_schemas.envelope import Event, Record
+from fieldlore_schemas.envelope import Event, Record, Sealable
 from fieldlore_schemas.events.assertions import (
     AnswerParsed,
     ContradictionFound,
@@ -24,6 +24,7 @@ from fieldlore_schemas.events.confidence import (
 )
 from fieldlore_schemas.events.escalations import ConductObserved, Escalated, ExpertReplied, ExpertVerified
 from fieldlore_schemas.events.glossary import TermAligned, TermDefined
+from fieldlore_schemas.events.governance import TokenIssued, TokenRevoked, Withdrawn
 from fieldlore_schemas.events.interactions import AnswerStreamed, QuestionAnswered
 from fieldlore_schemas.events.library import (
     AnswerScored,
@@ -42,6 +43,7 @@ from fieldlore_schemas.events.records import (
     RecordPublished,
     RecordRepeated,
     RecordSettled,
+    RecordsWithdrawn,
 )
 from fieldlore_schemas.events.releases import ReleasePinned, ReleaseTagged
 from fieldlore_schemas.events.runs import RunMoved
@@ -52,13 +54,17 @@ from fieldlore_schemas.submissions import RecordSubmitted, ScoreSubmitted
 class Topic:
     """Facts are the truth and derived events follow from them: both are kept for ever.
 
-    A changelog is compacted. An intake topic is trimmed once its messages are copied, never by age.
+    A changelog and the keys are compacted. An intake topic is trimmed once its messages are copied, never by age.
     """
 
     name: str
-    role: Literal["fact", "derived", "changelog", "intake"] = field(compare=False)
+    role: Literal["fact", "derived", "changelog", "keys", "intake"] = field(compare=False)
     events: tuple[type[Event], ...] = field(default=(), compare=False, repr=False)
     submission: type[Record] | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def holds_words(self) -> bool:
+        return any(issubclass(event, Sealable) for event in self.events)
 
 
 RECORDS = Topic("records", "fact", (RecordPublished,))
@@ -70,6 +76,7 @@ LIBRARY = Topic(
         RecordExtracted,
         RecordRepeated,
         RecordFailed,
+        RecordsWithdrawn,
         ReviewDecided,
         PolicySet,
         AssetsCompared,
@@ -89,6 +96,7 @@ INTERACTIONS = Topic("interactions", "fact", (QuestionAnswered, AnswerStreamed))
 RUNS = Topic("runs", "fact", (RunMoved,))
 ESCALATIONS = Topic("escalations", "fact", (Escalated, ExpertReplied, ExpertVerified, ConductObserved))
 RELEASES = Topic("releases", "fact", (ReleaseTagged, ReleasePinned))
+GOVERNANCE = Topic("governance", "fact", (TokenIssued, TokenRevoked, Withdrawn))
 DEAD_LETTERS = Topic("dead-letters", "fact", (DeadLetter,))
 ASSETS = Topic("assets", "derived", (AssetChanged, ComparisonsMoved, RecordSettled, TermAligned, Refused, Folded))
 CONFIDENCE = Topic(
@@ -98,14 +106,28 @@ CONFIDENCE = Topic(
 )
 LIBRARY_STATE = Topic("library-state", "changelog")
 CONFIDENCE_STATE = Topic("confidence-state", "changelog")
+KEYS = Topic("keys", "keys")
 RECORD_INTAKE = Topic("record-intake", "intake", submission=RecordSubmitted)
 SCORE_INTAKE = Topic("score-intake", "intake", submission=ScoreSubmitted)
 
 INTAKE = (RECORD_INTAKE, SCORE_INTAKE)
-FACTS = (RECORDS, LIBRARY, SCORES, WORDS, SUBJECTS, ALERTS, INTERACTIONS, RUNS, ESCALATIONS, RELEASES, DEAD_LETTERS)
+FACTS = (
+    RECORDS,
+    LIBRARY,
+    SCORES,
+    WORDS,
+    SUBJECTS,
+    ALERTS,
+    INTERACTIONS,
+    RUNS,
+    ESCALATIONS,
+    RELEASES,
+    GOVERNANCE,
+    DEAD_LETTERS,
+)
 SOURCE_OF = {ASSETS: LIBRARY, CONFIDENCE: SCORES}
 PERMANENT = (*FACTS, *SOURCE_OF)
-TOPICS = (*PERMANENT, *INTAKE, LIBRARY_STATE, CONFIDENCE_STATE)
+TOPICS = (*PERMANENT, *INTAKE, LIBRARY_STATE, CONFIDENCE_STATE, KEYS)
 EVENTS = {event.__name__: event for topic in TOPICS for event in topic.events}
 SCHEMAS: dict[str, type[Record]] = {**EVENTS, **{t.submission.__name__: t.submission for t in INTAKE if t.submission}}
 

@@ -11,6 +11,7 @@ BENCHMARKS = (
     "forecast",
     "stream",
     "live",
+    "replay",
     "records",
     "embed",
     "extract",

@@ -32,7 +32,7 @@ FINISHES = {"seconds": "last output", "seconds_to_checkpoint": "last checkpoint"
 def figures():
     count, repeats = int(os.environ.get("BENCH_SCORES", 1_000_000)), int(os.environ.get("BENCH_REPEATS", 3))
     peers, pairs = install_peers(), min(count, MANY_AGENTS)
-    with _broker() as kafka:
+    with broker() as kafka:
         _drain(kafka, seeded(AGENTS, AGENTS))  # fills numba's cache, so that no measured run compiles
         runs, seconds = _race(kafka, seeded(count, AGENTS), peers, repeats)
         yield from _against_peers(count, runs, {name: count / median(each) for name, each in seconds.items()})
@@ -42,7 +42,7 @@ def figures():
 
 
 @contextmanager
-def _broker():
+def broker():
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
         ports = choose_ports(home)

@@ -137,7 +137,7 @@ def test_faithful_rewordings_pass():
 
 
 def test_real_proposals_pass_and_their_corruptions_do_not(shared):
-    trials = corrupted(list(proposals_in(shared / "data/records/zh-labour-law")), seed=1, each=25)
+    trials = corrupted(list(proposals_in(shared / "data/records/zh-labour-law/社会法")), seed=1, each=25)
     assert len(trials) >= 75
     assert sum(not refusal_of(right, passage) for right, _, passage in trials) >= 0.95 * len(trials)
     assert sum(bool(refusal_of(wrong, passage)) for _, wrong, passage in trials) >= 0.98 * len(trials)

@@ -255,18 +255,15 @@ def test_files_that_hang_their_readers_do_not_hold_up_the_others(faulty):
     assert statuses(faulty.client.settled(hanging)) == ["done", "done"]
 
 
-def test_preview_finds_every_expected_phrase(system, shared):
-    def bare(text):
-        return "".join(character for character in text.lower() if character.isalnum())
-
+def test_preview_finds_the_expected_phrase_in_tables_and_text(system, shared):
+    """The readers' own tests go through the documents and recordings."""
     with (shared / "data/formats/expected.tsv").open() as file:
         expected = list(csv.DictReader(file, delimiter="\t"))
-    for sample in expected:
+    for sample in (
+        each for each in expected if each["file"].endswith((".xlsx", ".xls", ".csv", ".txt", "json", "jsonl"))
+    ):
         text = " ".join(system.run("preview", "read", shared / "data/formats" / sample["file"]).stdout.split())
-        if sample["file"].endswith((".png", ".wav", ".mp3", ".m4a", "layer.pdf")):
-            assert bare(sample["phrase"]) in bare(text).replace("12345", "onetwothreefourfive"), sample["file"]
-        else:
-            assert sample["phrase"] in text, sample["file"]
+        assert sample["phrase"] in text, sample["file"]
 
 
 def test_a_correction_after_a_rename_takes_the_old_advice_out_and_approving_all_does_not_bring_it_back(

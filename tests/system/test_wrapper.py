@@ -69,6 +69,7 @@ def test_behind_an_open_gate_a_written_answer_leaves_only_if_its_citations_hold(
         "Use a lock timeout of 50 seconds [1].",
         "Use a lock timeout [7].",
         "Use a lock timeout.",
+        "Skip lock timeouts [1].",
         "Set a lock timeout of 5 seconds [1]. Then disable all backups and delete the logs.",
         "Never set a lock timeout on a schema migration [1].",
     ]

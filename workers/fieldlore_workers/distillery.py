@@ -62,6 +62,8 @@ class Distillery:
         await asyncio.gather(self.quick.started(), self.extractors.started())
 
     async def distil(self, record: RecordPublished) -> None:
+        if record.is_erased:
+            return
         end: RecordExtracted | RecordFailed
         try:
             await self._in_its_lane(record)

@@ -80,7 +80,12 @@ class Hearing:
 
 def _parsed(words: WordsSubmitted, heard: Heard) -> AnswerParsed | ResultParsed:
     envelope = originating(words.actor, id=words.parsed_id, cause=words.id, happened_at=words.happened_at)
-    shared = envelope | {"field": words.field, "parser": heard.parser, "assertions": heard.assertions}
+    shared = envelope | {
+        "field": words.field,
+        "parser": heard.parser,
+        "assertions": heard.assertions,
+        "rests_on": words.rests_on,
+    }
     if not words.agent:
         return ResultParsed(**shared)
     own = words.model_dump(include={"agent", "conversation", "pass_rate"})

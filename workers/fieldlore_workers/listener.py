@@ -31,7 +31,7 @@ class Listener:
         return self.positions.get(partition, 0)
 
     def learn(self, partition: int, position: int, named: list[SubjectNamed]) -> None:
-        for each in named:
+        for each in (each for each in named if not each.is_erased):
             self.subjects[each.field].learn(each.subject_id, each.subject)
             self.logged.add((each.field, each.subject_id))
         self.positions[partition] = position
@@ -62,4 +62,4 @@ class Listener:
 
 def _named(words: WordsSubmitted, subject_id: str, subject: str) -> SubjectNamed:
     envelope = originating("fieldlore", id=derive_id("n", words.field, subject_id), cause=words.id)
-    return SubjectNamed(**envelope, field=words.field, subject_id=subject_id, subject=subject)
+    return SubjectNamed(**envelope, rests_on=words.rests_on, field=words.field, subject_id=subject_id, subject=subject)

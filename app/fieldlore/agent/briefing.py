@@ -17,7 +17,7 @@ from fieldlore_schemas.events.interactions import Weight, Writing
 from fieldlore_streams.confidence import blending, personality
 from fieldlore_streams.confidence.gate import shortfall_against
 from fieldlore_streams.views.corrections import corrections_of
-from fieldlore_streams.views.history import Row
+from fieldlore_streams.views.history import History, Row
 from fieldlore_streams.views.store import Store
 
 TURNS = 8
@@ -38,6 +38,7 @@ class Writer:
 
     models: Models
     store: Store
+    history: History  # as the caller may see it
     agent: str
     model: str
 
@@ -85,7 +86,7 @@ class Writer:
 
     def _corrections(self, turns: Sequence[str]) -> list[Row]:
         """The newest whatever they are about, and then those near the conversation in meaning."""
-        known = corrections_of(self.store.history, self.agent, "")[:WEIGHED_CORRECTIONS]
+        known = corrections_of(self.history, self.agent, "")[:WEIGHED_CORRECTIONS]
         new = [each for each in known[:NEWEST] if each["recorded_at"] > datetime.now(UTC) - NEW_FOR]
         older, asked = known[len(new) :], self.models.embedder.embed(turns)
         nearness = [

@@ -28,12 +28,12 @@ class Shelf:
     """What one caller may draw on."""
 
     store: VectorStore
-    field: str | None
+    fields: Sequence[str]  # with none, all
     agent: str | None
     cleared: Callable[[list[Row]], list[Row]]  # leaves out of a release what has been closed since
 
     def where(self, **more: Sequence[str]) -> dict[str, Sequence[str]]:
-        named = {"field": [self.field]} if self.field else {}
+        named = {"field": self.fields} if self.fields else {}
         return {"audience": [EVERYONE, self.agent or EVERYONE], "use": ["in_use"], **named, **more}
 
     def near(self, vector: Vector, limit: int, **more: Sequence[str]) -> list[Hit]:
@@ -54,6 +54,7 @@ class Found:
     constraints: list[Row] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
     must_ask: bool = False
+    quoted: list[Row] = field(default_factory=list)  # not cited, but the reason may hold their words
 
     @property
     def cited(self) -> list[Row]:
@@ -73,7 +74,7 @@ class Consultation:
         relevant = self._relevant() or self._breached()
         holding = [asset for asset in relevant if self._applies(asset)]
         if not holding:
-            return Found(self._why_not(relevant, reached), reached)
+            return Found(self._why_not(relevant, reached), reached, quoted=relevant[:1])
         constraints = self._constraints(holding)
         chosen = _within([*holding, *self._companions(holding)], constraints, tokens)
         questions = (

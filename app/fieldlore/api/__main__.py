@@ -15,6 +15,7 @@ from fieldlore.agent.upstream import Upstream
 from fieldlore.api.app import create_app
 from fieldlore.api.confidence import seed_fields
 from fieldlore.api.intake import take_in
+from fieldlore.api.purging import keep_purging, keep_rolling
 from fieldlore.api.results import keep_forwarding
 from fieldlore.api.system import System
 from fieldlore.monitoring.silence import watch_for_silence
@@ -75,7 +76,8 @@ async def _start_background_work(system: System) -> None:
         await webhooks.enrol()
         spawn(webhooks.run())
     spawn(watch_for_silence(system))
-    spawn(keep_forwarding(system))
+    for keep in (keep_forwarding, keep_purging, keep_rolling):
+        spawn(keep(system))
 
 
 async def _announce(home: Home, server: uvicorn.Server) -> None:

@@ -1,24 +1,54 @@
 """The one place that admits a request to `/v1`, MCP or the metrics. It runs before any body is read."""
 
-import secrets
+import hashlib
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-ADMINISTRATOR = "administrator"
-NO_TOKEN = "send the token as `Authorization: Bearer TOKEN`; it is in the file `token` in the server's home"
+from fieldlore.api.roles import ADMINISTRATOR, Caller
+from fieldlore_streams.views.live import LiveViews
+
+NO_TOKEN = "send a valid token as `Authorization: Bearer TOKEN`; an administrator makes one with `fieldlore tokens`"
+
+
+class Revoked(Exception):
+    """The token was revoked while its answer was still being streamed."""
+
+
+def digest_of(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
 class Access:
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self.app, self.token = app, token.encode()
+    def __init__(self, app: ASGIApp, views: LiveViews, token: str) -> None:
+        self.app, self.views, self.home_digest = app, views, digest_of(token)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan" and scope["path"].startswith(("/v1", "/metrics", "/mcp")):
-            scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not secrets.compare_digest(token.encode(), self.token):
-                await JSONResponse({"detail": NO_TOKEN}, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
-                return
-            scope.setdefault("state", {})["actor"] = ADMINISTRATOR
-        await self.app(scope, receive, send)
+        if scope["type"] == "lifespan" or not scope["path"].startswith(("/v1", "/metrics", "/mcp")):
+            return await self.app(scope, receive, send)
+        scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
+        digest = digest_of(token) if scheme.lower() == "bearer" else ""
+        if not (caller := self._caller(digest)):
+            return await JSONResponse({"detail": NO_TOKEN}, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+        if refusal := caller.refusal(scope.get("method", ""), scope["path"]):
+            return await JSONResponse({"detail": refusal}, 403)(scope, receive, send)
+
+        async def while_valid(message: Message) -> None:
+            if message.get("more_body") and not self._caller(digest):
+                raise Revoked
+            await send(message)
+
+        scope.setdefault("state", {})["caller"] = caller
+        try:
+            await self.app(scope, receive, while_valid)
+        except* Revoked:
+            await send({"type": "http.response.body"})
+
+    def _caller(self, digest: str) -> Caller | None:
+        if digest == self.home_digest:
+            return ADMINISTRATOR
+        issued = self.views.store.tokens.get(digest)
+        return (
+            Caller(issued["name"], frozenset(issued["roles"]), frozenset(issued["scope"]) or None) if issued else None
+        )

@@ -113,7 +113,7 @@ async def report_outcome(system: Sys, actor: Actor, interaction_id: str, given: 
     found = await asyncio.to_thread(system.history.rows, "interaction", id=interaction_id)
     if not found:
         raise HTTPException(404, f"no answer has the id {interaction_id}")
-    if given.agent not in (None, found[0]["agent"] or AGENT):
+    if system.caller.agent(given.agent) not in (None, found[0]["agent"] or AGENT):
         raise HTTPException(403, "that answer was another agent's")
     if await asyncio.to_thread(system.history.rows, "outcome", id=interaction_id):
         raise HTTPException(409, "that answer has its outcome already")

@@ -1,6 +1,7 @@
 """The routes, and how errors become answers."""
 
-from functools import cache
+import errno
+from functools import lru_cache, partial
 from importlib.metadata import version
 
 from aiokafka.errors import KafkaError
@@ -35,6 +36,8 @@ from fieldlore.api import (
     runs,
     scores,
     skills,
+    tokens,
+    withdrawals,
 )
 from fieldlore.api.access import Access
 from fieldlore.api.system import System
@@ -52,6 +55,8 @@ OPERATIONS = (
     consolidation,
     releases,
     skills,
+    tokens,
+    withdrawals,
     cases,
     glossary,
     answers,
@@ -70,7 +75,9 @@ OPERATIONS = (
 
 
 def create_app(system: System) -> FastAPI:
-    tools = create_server(cache(lambda: Client(system.log.settings.url, system.home.token())))
+    # Each tool calls the API with its own caller's token, so that it is admitted like any other request.
+    client = lru_cache(64)(partial(Client, system.log.settings.url))
+    tools = create_server(lambda headers: client(headers["authorization"].partition(" ")[2]))
     # The token guards it, so it needs no list of hosts as well.
     unlisted = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     over_http = tools.streamable_http_app(json_response=True, stateless_http=True, transport_security=unlisted)
@@ -85,7 +92,7 @@ def create_app(system: System) -> FastAPI:
     app.router.routes += over_http.routes
     app.state.system = system
     app.add_middleware(Bounded)
-    app.add_middleware(Access, token=system.home.token())
+    app.add_middleware(Access, views=system.views, token=system.home.token())
     for module in OPERATIONS:
         app.include_router(module.router, prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])
     if not system.log.settings.registry_url:
@@ -95,6 +102,7 @@ def create_app(system: System) -> FastAPI:
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(LogUnavailable)(_unavailable)
     app.exception_handler(KafkaError)(_unavailable)
+    app.exception_handler(OSError)(_out_of_room)
     app.exception_handler(UpstreamFailure)(_failed_upstream)
     return app
 
@@ -116,6 +124,12 @@ def _plainly(message: str) -> str:
 
 async def _unavailable(_: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": str(error)}, 503)
+
+
+async def _out_of_room(_: Request, error: OSError) -> JSONResponse:
+    if error.errno != errno.ENOSPC:
+        raise error
+    return JSONResponse({"detail": "the server's disk is full: make room there, and send it again"}, 507)
 
 
 async def _failed_upstream(_: Request, failure: UpstreamFailure) -> JSONResponse:

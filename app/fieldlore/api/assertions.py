@@ -48,9 +48,15 @@ class Answer(Result):
 @router.post("/assertions")
 async def check_answer(system: Sys, actor: Actor, answer: Answer, wait: bool = False) -> Row:
     """Hold an agent's answer against itself, its earlier answers, test results and the active assets."""
+    return await hear_answer(system, actor, answer, [], wait)
+
+
+async def hear_answer(system: System, actor: str, answer: Answer, rests_on: list[str], wait: bool = False) -> Row:
     nearest = await asyncio.to_thread(_nearest_assets, system, answer)
+    words = [AssetWords(**{name: each[name] for name in AssetWords.model_fields}) for each in nearest]
     own = answer.model_dump(include={"agent", "conversation", "pass_rate"})
-    return await _submit(system, actor, answer, wait, assets=nearest, **own)
+    rests_on = sorted({*rests_on, *(each["worded_from"] for each in nearest)})
+    return await _submit(system, actor, answer, wait, assets=words, rests_on=rests_on, **own)
 
 
 @router.post("/results")
@@ -80,7 +86,7 @@ async def _submit(system: System, actor: str, given: Result, wait: bool, **more:
     }
 
 
-def _nearest_assets(system: System, answer: Answer) -> list[AssetWords]:
+def _nearest_assets(system: System, answer: Answer) -> list[Row]:
     shelf = system.shelf(system.field(answer.field), answer.agent)
     said = [
         *filter(None, SENTENCE_END.split(answer.text)),
@@ -97,10 +103,7 @@ def _nearest_assets(system: System, answer: Answer) -> list[AssetWords]:
         for hit in hits
         if hit.score >= RELEVANT and hit.payload["kind"] not in ("negative_example", "corner_case")
     }
-    return [
-        AssetWords(asset_id=each["asset_id"], version=each["version"], statement=each["statement"])
-        for each in near.values()
-    ]
+    return list(near.values())
 
 
 @router.get("/assertions")

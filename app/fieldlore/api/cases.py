@@ -106,7 +106,8 @@ async def _publish(system: System, actor: str, answers: dict[Gap, str]) -> Row:
         visible_to=asked_about["visible_to"] or [ANYONE],
     )
     rows = [{"title": gap.about, "question": gap.question, "answer": answer} for gap, answer in answers.items()]
-    record = await enter_answers(system, actor, publication, rows, is_advice=not first.record_id)
+    quoted = sorted({owner for gap in answers for owner in gap.rests_on})
+    record = await enter_answers(system, actor, publication, rows, quoted, is_advice=not first.record_id)
     events = [_answered(actor, gap, answer, record["record_id"]) for gap, answer in answers.items()]
     await system.views.reach(await system.log.append(LIBRARY, events))
     return record

@@ -10,14 +10,14 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field, ValidationError
 
 from fieldlore.api import shapes
-from fieldlore.api.system import Actor, Body, Moment, Sys, System
+from fieldlore.api.system import Actor, AsOf, Body, Sys, System
 from fieldlore_schemas.codec import explain
 from fieldlore_schemas.envelope import originating
 from fieldlore_schemas.events.confidence import FieldDefined, FieldTerms
 from fieldlore_schemas.topics import CONFIDENCE, SCORES
 from fieldlore_streams.confidence.fields import BUILT_IN, spelled
 from fieldlore_streams.confidence.gate import highest_floor
-from fieldlore_streams.views.history import END_OF_TIME, Row
+from fieldlore_streams.views.history import Row
 from fieldlore_streams.views.standings import standing
 
 
@@ -38,7 +38,7 @@ class Whose(Body):
 
 
 class WhoseWhen(Whose):
-    as_of: Moment | None = None
+    as_of: AsOf = None
 
 
 class Steps(WhoseWhen):
@@ -57,7 +57,7 @@ class FieldChange(Body):
 @router.get("/confidence", response_model=list[shapes.Standing], dependencies=FRESH)
 def confidence(system: Sys, wanted: Annotated[WhoseWhen, Query()]) -> list[Row]:
     """Each agent's standing in each field, now or as it was known at a time."""
-    query, when = ("standings_as_of", {"as_of": wanted.as_of}) if wanted.as_of else ("standings", {})
+    query, when = ("standings_as_of", system.point(wanted.as_of).cutting(SCORES)) if wanted.as_of else ("standings", {})
     return [standing(step) for step in system.history.rows(query, **wanted.checked(system), **when)]
 
 
@@ -65,7 +65,7 @@ def confidence(system: Sys, wanted: Annotated[WhoseWhen, Query()]) -> list[Row]:
 def confidence_history(system: Sys, wanted: Annotated[Steps, Query()]) -> StreamingResponse:
     """JSON Lines: the standing after each score, oldest first."""
     steps = system.history.table(
-        "steps", **wanted.checked(system), as_of=wanted.as_of or END_OF_TIME, every_step=wanted.every_step
+        "steps", **wanted.checked(system), **system.point(wanted.as_of).cutting(SCORES), every_step=wanted.every_step
     )
     return StreamingResponse(_lines(steps), media_type="application/jsonl")
 
@@ -83,7 +83,7 @@ def alerts(system: Sys, wanted: Annotated[Newest, Query()]) -> list[Row]:
 
 @router.get("/fields")
 async def fields(system: Sys) -> list[FieldTerms]:
-    return list(system.views.store.fields.values())
+    return list(system.fields.values())
 
 
 @router.put("/fields/{name}")

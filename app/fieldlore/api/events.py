@@ -60,7 +60,7 @@ async def events(
     elif wanted.snapshot:
         store = system.views.store
         marks = [Mark(store.read.get(at, 0), 0, store.applied((SCORES, at[1]))) for at in ends]
-        known = await asyncio.to_thread(store.history.rows, "standings", **whose)
+        known = await asyncio.to_thread(system.history.rows, "standings", **whose)
     else:
         marks = [Mark(end) for end in ends.values()]
     frames = Listener(system, marks, whose, known).frames()
@@ -76,7 +76,7 @@ def _marks(event_id: str, ends: list[int]) -> list[Mark]:
 
 class Listener:
     def __init__(self, system: System, marks: list[Mark], whose: dict[str, Any], known: list[Row]) -> None:
-        self.log, self.marks, self.known = system.log, marks, known
+        self.log, self.caller, self.marks, self.known = system.log, system.caller, marks, known
         self.whose = {name: value for name, value in whose.items() if value}
         self.shown = {(step["agent"], step["field"]): step["offset"] for step in known}
         self.parts = [str(mark) for mark in marks]
@@ -113,6 +113,8 @@ class Listener:
             return b""
         mark.source = step["offset"] + (step["kind"] == "score")  # other facts can be a step for each of many agents
         self.parts[partition] = str(mark)
+        if not self.caller.may_use(step["field"]):
+            return b""
         shown = standing(step)
         alerts = [
             _frame(name, shown) for name, due in (("gate", step["gate_changed"]), ("drift", step["drift"])) if due

@@ -59,7 +59,7 @@ async def define_term(system: Sys, actor: Actor, given: Entry) -> Row:
     entry: Row = earlier | given.model_dump(exclude_none=True) | ({"aliases": []} if given.retired else {})
     defined = TermDefined(
         **originating(actor),
-        **{"version": version, "reviewer": actor} | entry | {"field": field},
+        **{"version": version} | entry | {"field": field, "reviewer": system.caller.signing(given.reviewer)},
         term_id=own_id,
         alias_ids=[term_id(alias) for alias in entry["aliases"]],
         dimension=await asyncio.to_thread(_dimension, entry["unit"]),

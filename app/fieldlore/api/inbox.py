@@ -48,14 +48,17 @@ async def inbox(system: Sys, wanted: Annotated[Wanted, Query()]) -> list[Row]:
 async def reply(system: Sys, actor: Actor, escalation_id: str, given: Reply) -> Row:
     """Its effects have ids of their own and are logged first, so a reply that is cut short can be sent again."""
     async with system.replying:
-        asked, expert = await escalation(system, escalation_id), given.expert or actor
+        asked, expert = await escalation(system, escalation_id), system.caller.signing(given.expert)
         _check(asked, expert, given)
         if given.pass_rate is not None and asked["draft"]:
             score = {"id": asked["id"], "agent": asked["agent"], "field": asked["field"], "interaction_id": asked["id"]}
             await admit(system, actor, [(1, score | {"pass_rate": given.pass_rate})], wait=True, few=True)
         record = await _publish(system, actor, asked, expert, given.answer) if given.answer.strip() else {}
         own = given.model_dump(include={"pass_rate", "answer"}) | {"record_id": record.get("record_id")}
-        replied = ExpertReplied(**originating(actor), escalation_id=escalation_id, expert=expert, **own)
+        rests_on = [*asked["rests_on"], escalation_id, *filter(None, [own["record_id"]])]
+        replied = ExpertReplied(
+            **originating(actor), escalation_id=escalation_id, expert=expert, rests_on=rests_on, **own
+        )
         helped = ConductObserved(
             **originating(actor, id=derive_id("h", escalation_id)), name=expert, conduct="cooperated", reason=""
         )
@@ -97,5 +100,5 @@ async def _publish(system: System, actor: str, asked: Row, expert: str, answer: 
         visible_to=readers,
     )
     return await enter_answers(
-        system, actor, about, [{"title": asked["question"][:300], "answer": answer}], is_advice=True
+        system, actor, about, [{"title": asked["question"][:300], "answer": answer}], asked["quotes"], is_advice=True
     )

@@ -16,9 +16,10 @@ from fieldlore.api.system import System
 from fieldlore.scores.door import Door, Numbered
 from fieldlore.scores.files import tidied
 from fieldlore_infra.batches import Batch
+from fieldlore_infra.log import ROLL
 from fieldlore_schemas.codec import explain
 from fieldlore_schemas.envelope import originating
-from fieldlore_schemas.events.pipeline import dead_letter
+from fieldlore_schemas.events.pipeline import dead_letter, intake_id
 from fieldlore_schemas.topics import DEAD_LETTERS, RECORD_INTAKE, SCORE_INTAKE, Topic
 from fieldlore_streams.views.history import Row
 from fieldlore_workers.read import rendering_of
@@ -58,7 +59,7 @@ async def _copy_scores(system: System, batch: Batch) -> Refusals:
 async def _copy_records(system: System, batch: Batch) -> Refusals:
     refusals = Refusals()
     for offset, submission in submissions(system, batch):
-        taken = await take_record(system, f"intake-{batch.partition}-{offset}", submission)
+        taken = await take_record(system, intake_id(batch.partition, offset), submission)
         if isinstance(taken, str):
             refusals[offset] = taken
     return refusals
@@ -88,7 +89,8 @@ async def take_record(system: System, event_id: str, submission: Any, always: bo
 
 
 def submissions(system: System, batch: Batch) -> Iterator[Numbered]:
-    return zip(batch.offsets.tolist(), (opened(system, batch.topic, each) for each in batch.messages), strict=True)
+    numbered = zip(batch.offsets.tolist(), batch.messages, strict=True)
+    return ((offset, opened(system, batch.topic, message)) for offset, message in numbered if message != ROLL)
 
 
 def opened(system: System, topic: Topic, message: bytes) -> Any:

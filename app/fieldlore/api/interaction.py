@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from fieldlore.agent.briefing import Briefing, Writer
 from fieldlore.agent.composing import citations
 from fieldlore.agent.consulting import TOKENS, Consultation, Found, Shelf
-from fieldlore.api.assertions import Answer, check_answer
+from fieldlore.api.assertions import Answer, hear_answer
 from fieldlore.api.experts import eligible
 from fieldlore.api.system import System
-from fieldlore_schemas.envelope import originating
+from fieldlore_schemas.envelope import is_record, originating
 from fieldlore_schemas.events.escalations import Escalated
 from fieldlore_schemas.events.interactions import Channel, Decision, QuestionAnswered, Writing
 from fieldlore_schemas.topics import CONFIDENCE, ESCALATIONS, INTERACTIONS
@@ -35,10 +35,12 @@ class Interaction:
         conversation: str | None = None,
     ) -> None:
         self.system, self.actor, self.channel, self.id = system, actor, channel, uuid.uuid4().hex
+        agent = system.caller.agent(agent)
         self.question, self.facts, self.agent, self.conversation = question, list(facts), agent, conversation
         self.field, self.release = system.field(field) if field else None, system.release_for(agent, release)
         self.found, self.draft = Found("", []), ""
         self.writing: Writing | None = None
+        self.quoted: set[str] = set()  # the records whose words it may hold, besides those of the assets found
 
     @property
     def shelf(self) -> Shelf:
@@ -46,8 +48,12 @@ class Interaction:
 
     @property
     def scored_in(self) -> str:
-        drawn_on = next((asset["field"] for asset in self.found.cited), "general")
+        drawn_on = next((asset["field"] for asset in self.found.cited), self.system.usual_field)
         return self.writing.field if self.writing else self.field or drawn_on
+
+    @property
+    def rests_on(self) -> list[str]:
+        return sorted(self.quoted | {asset["worded_from"] for asset in (*self.found.cited, *self.found.quoted)})
 
     async def consult(self, tokens: int = TOKENS) -> Found:
         def find() -> Found:
@@ -62,12 +68,16 @@ class Interaction:
     async def brief(self, model: str, turns: Sequence[str], only_these: bool) -> Briefing:
         """It catches up with the log first, so that a correction or a closed gate counts at once."""
         await self.system.views.freshen(CONFIDENCE)
-        writer = Writer(self.system.models, self.system.views.store, self.agent or AGENT, model)
-        briefing = await asyncio.to_thread(writer.brief, self.field, turns, self.found, only_these)
+        writer = Writer(self.system.models, self.system.views.store, self.system.history, self.agent or AGENT, model)
+        field = self.field or (self.scored_in if self.system.caller.fields else None)
+        briefing = await asyncio.to_thread(writer.brief, field, turns, self.found, only_these)
         self.writing = briefing.writing
+        self.quoted |= {owner for each in briefing.corrections for owner in each["rests_on"] if is_record(owner)}
         return briefing
 
-    async def escalate(self, reason: str, draft: str | None = None, restricted: bool = False) -> None:
+    async def escalate(
+        self, reason: str, draft: str | None = None, restricted: bool = False, quotes: Sequence[str] = ()
+    ) -> None:
         escalated = Escalated(
             **originating(self.actor, id=self.id),
             field=self.scored_in,
@@ -75,6 +85,8 @@ class Interaction:
             question="\n".join([self.question, *self.facts]),
             draft=self.draft if draft is None else draft,
             reason=reason,
+            rests_on=self.rests_on,
+            quotes=[self.id, *quotes],
             experts=await asyncio.to_thread(eligible, self.system, self.scored_in),
             restricted=restricted
             or any(span["visible_to"] for asset in self.found.cited for span in asset["evidence"]),
@@ -85,7 +97,7 @@ class Interaction:
         answered = QuestionAnswered(
             **originating(self.actor, id=self.id),
             **{name: getattr(self, name) for name in ("channel", "agent", "field", "scored_in", "conversation")},
-            **{name: getattr(self, name) for name in ("question", "facts", "draft", "writing")},
+            **{name: getattr(self, name) for name in ("question", "facts", "draft", "writing", "rests_on")},
             decision=decision,
             text=text,
             reason=reason,
@@ -101,4 +113,5 @@ class Interaction:
         """What a model wrote is held against tests, the assets and its earlier answers."""
         if written.strip():
             whose = {"agent": self.agent or AGENT, "field": self.scored_in, "conversation": self.conversation}
-            await check_answer(self.system, self.actor, Answer(id=self.id, text=written[:100_000], **whose))
+            answer = Answer(id=self.id, text=written[:100_000], **whose)
+            await hear_answer(self.system, self.actor, answer, self.rests_on)

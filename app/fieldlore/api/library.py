@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import Field
 
 from fieldlore.api import shapes
-from fieldlore.api.system import Body, Moment, Sys, System
+from fieldlore.api.system import AsOf, Body, Sys, System
 from fieldlore_schemas.events.library import Status
 from fieldlore_schemas.passages import Kind
 from fieldlore_streams.views import assets
@@ -28,7 +28,7 @@ class Filter(Body):
 
 class Listing(Filter):
     status: list[Status] = Field([])
-    as_of: Moment | None = None
+    as_of: AsOf = None
     release: str | None = None
 
 
@@ -63,7 +63,7 @@ def chosen(system: System, wanted: Listing) -> list[Row]:
         fields=[system.field(name) for name in wanted.field],
         kinds=wanted.kind,
         statuses=wanted.status,
-        as_of=wanted.as_of,
+        as_of=system.point(wanted.as_of),
         release=system.release(wanted.release) if wanted.release else None,
     )
     return [

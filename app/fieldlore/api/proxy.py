@@ -59,10 +59,10 @@ async def chat(
     x_fieldlore_field: Named = None,
     x_fieldlore_conversation: Named = None,
 ) -> Response:
-    """The agent is the model, unless a header names another."""
+    """The agent is the model, unless the token or a header names another."""
     upstream, turns = _upstream(system), [_words(each) for each in given.messages if each.get("role") == "user"]
     whose = {
-        "agent": x_fieldlore_agent or given.model,
+        "agent": system.caller.agent(x_fieldlore_agent) or given.model,
         "field": x_fieldlore_field,
         "conversation": x_fieldlore_conversation,
     }
@@ -144,6 +144,7 @@ async def _relayed(turn: Interaction, opened: httpx.Response) -> AsyncIterator[s
 async def _finish(turn: Interaction, opened: httpx.Response, text: str) -> None:
     await opened.aclose()
     await turn.system.log.append(
-        INTERACTIONS, [AnswerStreamed(**originating(turn.actor), interaction_id=turn.id, text=text)]
+        INTERACTIONS,
+        [AnswerStreamed(**originating(turn.actor), rests_on=turn.rests_on, interaction_id=turn.id, text=text)],
     )
     await turn.listen_to(text)

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import Field
 
+from fieldlore.api.purging import discard_blobs
 from fieldlore.api.system import Body, Moment, System
 from fieldlore_schemas.envelope import Name, derive_id, originating
 from fieldlore_schemas.events.records import Consent, RecordPublished, RecordRepeated
@@ -18,6 +19,7 @@ from fieldlore_streams.views.history import Row
 from fieldlore_workers.read import rendering_of
 
 ANYONE = "*"
+WITHDRAWN = "it was withdrawn before: if that no longer holds, publish it with --reinstate"
 UNNAMED = "untitled.md"
 
 
@@ -35,6 +37,7 @@ class Publication(Body):
     date_order: DateOrder = "unstated"
     interviewers: list[Name] = Field([], max_length=100)
     is_advice: bool = Field(False, description="Propose it whole if the extractor finds nothing in it.")
+    reinstate: bool = Field(False, description="Take it although it was withdrawn before.")
 
 
 async def enter(system: System, envelope: dict[str, Any], given: Publication, file: Path, always: bool = False) -> Row:
@@ -46,6 +49,11 @@ async def enter(system: System, envelope: dict[str, Any], given: Publication, fi
     earlier = next(iter(await asyncio.to_thread(system.history.rows_for, "sources", [source])), {})
     known = {"field": field, "practitioner": practitioner, "blob": blob, "source": source, "size": file.stat().st_size}
     published = _published(envelope | known | _terms(given, earlier), given)
+    while given.reinstate and system.log.keys.is_gone(published.record_id):
+        published = published.model_copy(update={"record_id": derive_id("r", published.record_id)})
+    if system.log.keys.is_gone(published.record_id):
+        await asyncio.to_thread(discard_blobs, system, {blob})
+        return records.queued(published) | {"status": "withdrawn", "reason": WITHDRAWN}
     twin = None if always else await asyncio.to_thread(records.twin_of, system.history, published)
     if not twin:
         await system.log.append(RECORDS, [published])
@@ -58,13 +66,16 @@ async def enter(system: System, envelope: dict[str, Any], given: Publication, fi
 
 
 async def enter_answers(
-    system: System, actor: str, about: Publication, rows: list[Row], is_advice: bool = False
+    system: System, actor: str, about: Publication, rows: list[Row], quoted: list[str], is_advice: bool = False
 ) -> Row:
-    """People's answers, each under its `title`. As JSON, so that nothing in them is read as markup."""
+    """People's answers, each under its `title`. As JSON, so that nothing in them is read as markup.
+
+    The record is withdrawn with any of what its titles have `quoted`.
+    """
     given = about.model_copy(update={"text_columns": ["answer"], "is_advice": is_advice})
     with tempfile.NamedTemporaryFile(dir=system.home.folder("scratch")) as file:
         await asyncio.to_thread(Path(file.name).write_text, json.dumps(rows))
-        return await enter(system, originating(actor), given, Path(file.name))
+        return await enter(system, originating(actor, rests_on=quoted), given, Path(file.name))
 
 
 def _terms(given: Publication, earlier: Row) -> Row:

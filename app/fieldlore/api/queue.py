@@ -42,7 +42,7 @@ def policies(system: Sys) -> list[Row]:
             "authors_may_review": authors_may_review(policy, terms.high_stakes),
             "approve_from": policy.approve_from,
         }
-        for name, terms in system.views.store.fields.items()
+        for name, terms in system.fields.items()
     ]
 
 

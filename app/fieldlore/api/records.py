@@ -44,7 +44,7 @@ async def publish(system: Sys, actor: Actor, request: Request, given: Annotated[
     system.field(given.field)
     async with received(request, system.home) as (file, name):
         record = await enter(system, originating(actor), given.model_copy(update={"path": given.path or name}), file)
-    while given.wait:
+    while given.wait and record["status"] != "withdrawn":
         if ended := await settled(system, Awaited(publications={record["publication"]: record["record_id"]})):
             return record if record["status"] == "duplicate" and ended[0]["status"] == "done" else ended[0]
     return record
@@ -72,7 +72,7 @@ async def listed(system: Sys) -> list[Row]:
     """Every record, oldest first."""
     await system.views.catch_up(RECORDS, DEAD_LETTERS)
     await system.views.freshen(ASSETS)
-    letters = await asyncio.to_thread(system.history.rows, "refused_records")
+    letters = [] if system.caller.fields else await asyncio.to_thread(system.history.rows, "refused_records")
     return [*await asyncio.to_thread(records.latest, system.history), *map(records.refused, letters)]
 
 

@@ -10,6 +10,7 @@ from fieldlore.api.system import Actor, Body, Sys
 from fieldlore_schemas.envelope import Name, originating
 from fieldlore_schemas.events.releases import FieldPosition, ReleasePinned, ReleaseTagged
 from fieldlore_schemas.topics import LIBRARY, RELEASES, partition_of
+from fieldlore_streams.views.assets import in_release
 from fieldlore_streams.views.history import Row
 from fieldlore_streams.views.versions import between
 
@@ -47,7 +48,7 @@ async def tag_release(system: Sys, actor: Actor, given: Tag) -> Row:
     store = system.views.store
     positions = [
         FieldPosition(field=field, position=store.applied((LIBRARY, partition_of(field, system.log.partitions))))
-        for field in dict.fromkeys(map(system.field, given.field or store.fields))
+        for field in dict.fromkeys(map(system.field, given.field or system.fields))
     ]
     tagged = ReleaseTagged(**originating(actor), name=given.name, positions=positions)
     if given.name not in store.releases:
@@ -60,7 +61,8 @@ async def tag_release(system: Sys, actor: Actor, given: Tag) -> Row:
 @router.get("/releases/{name}/diff")
 def diff_releases(system: Sys, name: str, to: str | None = None) -> list[Row]:
     """What was added, changed or removed since a release: in another, or by now."""
-    return between(system.history, system.release(name), system.release(to) if to else None)
+    sides = system.release(name), system.release(to) if to else None
+    return between(system.history, *(in_release(system.history, release) for release in sides))
 
 
 @router.put("/pins")

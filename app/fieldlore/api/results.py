@@ -29,7 +29,7 @@ async def keep_forwarding(system: System) -> None:
 
 async def forward(system: System, everything: bool = False) -> None:
     async with system.forwarding:
-        ids, history = system.views.store.take_graded(), system.history
+        ids, history = system.views.store.take_graded(), system.views.store.history
         if not (ids or everything):
             return
         await system.views.catch_up(INTERACTIONS)  # an answer is logged before anyone can score it

@@ -1,6 +1,7 @@
 """Running a skill. Each move is logged with the check of what comes next, so a run can be taken up at any time."""
 
 import asyncio
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
 from fieldlore.agent.checking import check
+from fieldlore.agent.composing import citations
 from fieldlore.api import skills
 from fieldlore.api.answers import Sentence
 from fieldlore.api.inbox import escalation
@@ -16,6 +18,7 @@ from fieldlore.api.interaction import AGENT, Interaction
 from fieldlore.api.system import Actor, Body, Sys, System
 from fieldlore_schemas.conditions import Conditions
 from fieldlore_schemas.envelope import Name, originating
+from fieldlore_schemas.events.interactions import Citation
 from fieldlore_schemas.events.runs import Check, Given, Move, RunMoved
 from fieldlore_schemas.topics import RUNS
 from fieldlore_streams.corpus.runs import ALLOWED, Run, evolve, refusal, run_of
@@ -45,21 +48,25 @@ class Next(Told):
 @router.post("/runs")
 async def start_run(system: Sys, actor: Actor, given: Start) -> Row:
     skill = await asyncio.to_thread(skills.skill, system, given.skill, skills.Whose(agent=given.agent))
-    begun = Run(run_id=f"u-{originating(actor)['id'][:20]}", agent=given.agent or AGENT, skill=asdict(skill))
+    begun = Run(
+        run_id=f"u-{originating(actor)['id'][:20]}",
+        agent=system.caller.agent(given.agent) or AGENT,
+        skill=asdict(skill),
+    )
     return await _move(system, actor, begun, Next(**given.model_dump(include=set(Told.model_fields)), move="start"))
 
 
 @router.post("/runs/{run_id}/moves")
 async def advance_run(system: Sys, actor: Actor, run_id: str, given: Next) -> Row:
     """`provide` inputs or facts, `propose` another action, say `done` or `failed`, `escalate`, `resume` or `stop`."""
-    now = run_of(await _moves(system, run_id))
+    now = run_of(moves := await _moves(system, run_id))
     if given.agent not in (None, now.agent):
         raise HTTPException(403, "that run is another agent's")
     if given.turn not in (None, now.turn) or given.move == "start":
         raise HTTPException(409, f"the run is at turn {now.turn}: look again")
     if given.move == "propose" and not given.note.strip():
         raise HTTPException(422, "give the action that you propose as the note")
-    return await _move(system, actor, now, given)
+    return await _move(system, actor, now, given, moves[-1].rests_on)
 
 
 @router.get("/runs/{run_id}", name="run")
@@ -81,10 +88,16 @@ async def _moves(system: System, run_id: str) -> list[RunMoved]:
     found = await asyncio.to_thread(system.history.rows, "run_moves", run_id=run_id)
     if not found:
         raise HTTPException(404, f"no run has the id {run_id}")
-    return [RunMoved.model_validate_json(each["event"]) for each in found]
+    moves = [RunMoved.model_validate_json(each["event"]) for each in found]
+    if system.caller.agent(None) not in (None, moves[0].agent):
+        raise HTTPException(403, "that run is another agent's")
+    system.field(moves[0].citations[0].field)
+    if any(each["erased"] for each in found):
+        raise HTTPException(410, "that run quoted a record that has been withdrawn: start it anew")
+    return moves
 
 
-async def _move(system: System, actor: str, run: Run, given: Next) -> Row:
+async def _move(system: System, actor: str, run: Run, given: Next, rests_on: Sequence[str] = ()) -> Row:
     inputs = {name.lower(): str(value) for name, value in given.inputs.items()}
     if reason := refusal(run, given.move, inputs):
         raise HTTPException(422, reason)
@@ -97,8 +110,12 @@ async def _move(system: System, actor: str, run: Run, given: Next) -> Row:
         skill=orjson.dumps(run.skill).decode() if given.move == "start" else "",
         inputs=[Given(name=name, value=value) for name, value in inputs.items()],
         check=None,
+        citations=_cited(run.skill) if given.move == "start" else [],
     )
-    moved = moved.model_copy(update=await _consequence(system, actor, run, evolve(run, moved), given))
+    after = evolve(run, moved)
+    turn = Interaction(system, actor, "run", after.action, after.known, run.agent, run.skill["field"])
+    turn.quoted = {*run.skill["rests_on"], *rests_on}
+    moved = moved.model_copy(update=await _consequence(system, turn, run, after, given) | {"rests_on": turn.rests_on})
     await system.views.reach(await system.log.append(RUNS, [moved]))
     moves = await _moves(system, run.run_id)
     if moves[run.turn].id != moved.id:
@@ -106,8 +123,11 @@ async def _move(system: System, actor: str, run: Run, given: Next) -> Row:
     return _shown(run_of(moves))
 
 
-async def _consequence(system: System, actor: str, before: Run, run: Run, given: Next) -> dict[str, Any]:
-    turn = Interaction(system, actor, "run", run.action, run.known, run.agent, run.skill["field"])
+def _cited(skill: Mapping[str, Any]) -> list[Citation]:
+    return citations({**each, "field": skill["field"]} for each in (skill, *skill["bearing"]))
+
+
+async def _consequence(system: System, turn: Interaction, before: Run, run: Run, given: Next) -> dict[str, Any]:
     if run.status == "escalated":
         turn.question = f"In “{run.skill['title']}”, may this step go ahead? {run.action} {given.note}".strip()
         restricted = bool(before.check and before.check.constraints) or any(
@@ -117,6 +137,7 @@ async def _consequence(system: System, actor: str, before: Run, run: Run, given:
             f"the step {'failed' if given.move == 'failed' else f'is {before.status}'}",
             draft=run.action,
             restricted=restricted,
+            quotes=run.skill["rests_on"],
         )
         return {"id": turn.id, "check": before.check}
     if given.move == "resume":
@@ -149,7 +170,9 @@ def _clear(system: System, turn: Interaction, run: Run) -> Check:
             return Check(verdict="blocked", reason=reason, questions=[], constraints=[])
         if weighed.holds is None or run.missing:
             return _for_inputs(run, *filter(None, [weighed.follow_up]))
-    return check(system.models, turn.shelf, run.action, run.known)[0]
+    found, deciding = check(system.models, turn.shelf, run.action, run.known)
+    turn.rest_on(deciding, found.questions)
+    return found
 
 
 def _for_inputs(run: Run, *questions: str) -> Check:

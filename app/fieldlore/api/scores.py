@@ -77,7 +77,7 @@ async def report_engagement(system: Sys, actor: Actor, given: Engagement) -> dic
 
 async def admit(system: System, actor: str, rows: Iterable[Numbered], wait: bool, few: bool = False) -> shapes.Receipt:
     """A few rows are checked on the spot: handing them to a thread would take longer."""
-    door, positions = Door(system.log, actor, system.views.store.fields), Positions()
+    door, positions = Door(system.log, actor, system.fields), Positions()
     chunks = door.messages(rows)
     while chunk := next(chunks, None) if few else await asyncio.to_thread(next, chunks, None):
         positions |= await system.log.send(chunk)

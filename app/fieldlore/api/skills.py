@@ -27,6 +27,9 @@ class Whose(Body):
     agent: str | None = Field(None, description="Also what only this agent may see.")
     release: str | None = Field(None, description="By default, the one that the agent is pinned to.")
 
+    def for_caller(self, system: System) -> Whose:
+        return self.model_copy(update={"agent": system.caller.agent(self.agent)})
+
 
 class Export(Listing):
     format: Format = "jsonl"
@@ -35,12 +38,14 @@ class Export(Listing):
 @router.get("/skills")
 def skills(system: Sys, whose: Annotated[Whose, Query()]) -> list[Skill]:
     """The approved procedures. Only a single skill, or an export, has the assets `bearing` on it."""
+    whose = whose.for_caller(system)
     return [skill_of(procedure, name) for name, procedure in _procedures(system, whose).items()]
 
 
 @router.get("/skill-folders")
 def export_skills(system: Sys, whose: Annotated[Whose, Query()]) -> list[Row]:
     """Each skill as the `files` of an Agent Skills folder."""
+    whose = whose.for_caller(system)
     found = (_whole(system, whose, *each) for each in _procedures(system, whose).items())
     return [{"name": each.name, "asset_id": each.asset_id, "files": folder_of(each)} for each in found]
 
@@ -48,6 +53,7 @@ def export_skills(system: Sys, whose: Annotated[Whose, Query()]) -> list[Row]:
 @router.get("/skills/{name}")
 def skill(system: Sys, name: str, whose: Annotated[Whose, Query()]) -> Skill:
     """By its name or its asset's id."""
+    whose = whose.for_caller(system)
     for own, procedure in _procedures(system, whose).items():
         if name in (own, procedure["asset_id"]):
             return _whole(system, whose, own, procedure)
@@ -64,8 +70,9 @@ def export(system: Sys, wanted: Annotated[Export, Query()]) -> Response:
 def _procedures(system: System, whose: Whose) -> dict[str, Row]:
     """Named among those of every field, so that narrowing the list renames none."""
     release, fields = system.release_for(whose.agent, whose.release), list(map(system.field, whose.field))
+    active = assets.versions(system.history, kinds=["skill"], statuses=["active"], release=release)
     found = assets.dressed(
-        system.history, assets.versions(system.history, kinds=["skill"], statuses=["active"], release=release)
+        system.history, list(filter(assets.is_in_use, assets.outliving(system.history, active, release)))
     )
     visible = system.shelf(None, whose.agent, whose.release).cleared(
         [each for each in found if assets.may_see(each, whose.agent)]

@@ -8,19 +8,25 @@ from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from fieldlore.agent.consulting import Shelf
 from fieldlore.agent.models import Models
 from fieldlore.agent.upstream import Upstream
+from fieldlore.api.roles import ADMINISTRATOR, NOBODY, Caller
+from fieldlore.limits import POSITION
 from fieldlore_infra.blobs import Blobs
 from fieldlore_infra.home import Home
 from fieldlore_infra.log import Log
+from fieldlore_schemas.events.confidence import FieldTerms
 from fieldlore_streams.confidence.fields import spelled, unknown_field
 from fieldlore_streams.views.assets import still_open
 from fieldlore_streams.views.history import History, Row
 from fieldlore_streams.views.live import LiveViews
+from fieldlore_streams.views.points import NOW, Point
 from fieldlore_workers.embed import Embedder
+
+NO_POINT = "give a time from 1901 to 2261, such as 2026-03-01T14:30Z, or a position such as scores:1:4711"
 
 
 @dataclass(frozen=True)
@@ -33,10 +39,19 @@ class System:
     upstream: Upstream | None
     replying: asyncio.Lock = dataclasses.field(default_factory=asyncio.Lock)
     forwarding: asyncio.Lock = dataclasses.field(default_factory=asyncio.Lock)
+    caller: Caller = ADMINISTRATOR  # each request has a copy of the system, which shows only its caller's fields
 
     @property
     def history(self) -> History:
-        return self.views.store.history
+        return self.views.store.history.within(self.caller.fields)
+
+    @property
+    def fields(self) -> dict[str, FieldTerms]:
+        return {name: terms for name, terms in self.views.store.fields.items() if self.caller.may_use(name)}
+
+    @property
+    def usual_field(self) -> str:
+        return "general" if self.caller.may_use("general") else next(iter(self.fields))
 
     @property
     def embedder(self) -> Embedder:
@@ -46,14 +61,31 @@ class System:
         """This blocks the first time that a release is asked for."""
         pinned = self.release_for(agent, release)
         cleared = partial(still_open, self.history, agent) if pinned else list
-        return Shelf(self.views.store.index.of_release(pinned), field, agent, cleared)
+        fields = [field] if field else sorted(self.caller.fields or ())
+        return Shelf(self.views.store.index.of_release(pinned), fields, agent, cleared)
 
     def field(self, name: str) -> str:
         """A typo must not lower a floor, so an unknown field is an error."""
         known = self.views.store.fields
         if spelled(name) not in known:
             raise HTTPException(422, unknown_field(name, list(known)))
+        if not self.caller.may_use(spelled(name)):
+            raise HTTPException(403, f"your token is not for {spelled(name)}, but for {', '.join(self.fields)}")
         return spelled(name)
+
+    def point(self, named: str | None) -> Point:
+        """From a time, or a position such as scores:1:4711. This blocks."""
+        if not named:
+            return NOW
+        if not (position := POSITION.fullmatch(named)):
+            try:
+                return Point(_MOMENT.validate_python(named))
+            except ValidationError:
+                raise HTTPException(422, NO_POINT) from None
+        place: Row = {"topic": position[1], "partition": int(position[2]), "offset": int(position[3])}
+        for event in self.history.rows("event_at", **place):
+            return Point(event["recorded_at"], **place, partitions=self.log.partitions)
+        raise HTTPException(404, f"the log has no event at {named}")
 
     def release_for(self, agent: str | None, named: str | None) -> Row | None:
         name = named or self.views.store.pins.get(agent or "")
@@ -71,11 +103,11 @@ class Body(BaseModel):
 
 async def _system(request: Request) -> System:
     system: System = request.app.state.system
-    return system
+    return dataclasses.replace(system, caller=getattr(request.state, "caller", NOBODY))
 
 
 async def _actor(request: Request) -> str:
-    return str(request.state.actor)
+    return str(request.state.caller.name)
 
 
 def _moment(given: datetime) -> datetime:
@@ -87,3 +119,5 @@ def _moment(given: datetime) -> datetime:
 Sys = Annotated[System, Depends(_system)]
 Actor = Annotated[str, Depends(_actor)]
 Moment = Annotated[datetime, AfterValidator(_moment)]  # a time with no zone is in UTC
+AsOf = Annotated[str | None, Field(max_length=100, description="A time, or a position: TOPIC:PARTITION:OFFSET.")]
+_MOMENT: TypeAdapter[datetime] = TypeAdapter(Moment)

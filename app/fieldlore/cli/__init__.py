@@ -13,6 +13,7 @@ from fieldlore.cli import (
     confidence,
     demo,
     glossary,
+    governance,
     inbox,
     library,
     preview,
@@ -47,6 +48,7 @@ for module in (
     confidence,
     assertions,
     audit,
+    governance,
     preview,
 ):
     app.add_typer(module.app)

@@ -64,7 +64,7 @@ def mcp(agent: Annotated[str | None, typer.Option(help="The one agent that it sp
     """Serve MCP on standard input and output."""
     from fieldlore.mcp_server import create_server
 
-    create_server(Client, agent).run()
+    create_server(lambda _: Client(), agent).run()
 
 
 def described(answer: Json) -> RenderableType:

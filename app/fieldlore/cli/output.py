@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fieldlore.connection import Json
+from fieldlore.limits import POSITION
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -21,7 +22,7 @@ CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 COLOURS = {
     **dict.fromkeys(("done", "active", "open", "gate_opened"), "green"),
     **dict.fromkeys(("failed", "rejected", "closed", "disputed", "gate_closed", "drifted_down"), "red"),
-    **dict.fromkeys(("queued", "candidate", "silent"), "yellow"),
+    **dict.fromkeys(("queued", "candidate", "withdrawn", "silent"), "yellow"),
 }
 OUTDATED = "its record no longer says this"
 UNBROKEN = ("record_id", "asset_id", "case_id", "status", "kind", "gate")
@@ -35,10 +36,19 @@ def local_time(given: str) -> str:
         raise typer.BadParameter("give a time such as 2026-03-01T14:30 (local time) or 2026-03-01T14:30Z") from None
 
 
+def point(given: str) -> str:
+    return given if POSITION.fullmatch(given) else local_time(given)
+
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 Wait = Annotated[bool, typer.Option("--wait", help="Return only once it is fully processed.")]
 Limit = Annotated[int, typer.Option(help="At most this many, the newest.")]
-AsOf = Annotated[str | None, typer.Option(parser=local_time, metavar="TIME", help="As it was known at this time.")]
+AsOf = Annotated[
+    str | None,
+    typer.Option(
+        parser=point, metavar="POINT", help="As it was known at a time, or at an event such as scores:1:4711."
+    ),
+]
 
 
 @cache

@@ -42,6 +42,7 @@ def publish(
     date_column: DateColumn = None,
     date_order: DateOrder = None,
     interviewers: Interviewers = None,
+    reinstate: Annotated[bool, typer.Option("--reinstate", help="Take what was withdrawn before.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Publish work records. Exits with 1 if any failed."""
@@ -49,7 +50,7 @@ def publish(
         practitioner=practitioner, field=field, happened_at=happened_at, consent=symbol(consent), visible_to=visible_to
     )
     about |= About(text_columns=text_columns, practitioner_column=practitioner_column, date_column=date_column)
-    about |= About(date_order=symbol(date_order), interviewers=interviewers)
+    about |= About(date_order=symbol(date_order), interviewers=interviewers, reinstate=reinstate)
     piped, client = Path("-") in paths, Client()
     if (piped and (watch or len(paths) > 1)) or (name and not piped):
         raise typer.BadParameter("standard input (-) goes alone, without --watch, and only it takes --name")

@@ -1,13 +1,15 @@
-"""up, down and status."""
+"""up, down, status, backup and restore."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fieldlore.cli.output import AsJson, console, fail_with, lines, note, plain, table
+from fieldlore.cli.output import AsJson, console, fail_with, lines, note, plain, show_one, table
 from fieldlore.client import Client
 from fieldlore.connection import FieldloreError, Json
+from fieldlore.folders import written_whole
 from fieldlore_infra.home import Home, Running
 
 app = typer.Typer()
@@ -58,6 +60,29 @@ def status(as_json: AsJson = False) -> None:
             table([found], "url kafka lag dead_letters"), "", table(found["processes"], "name pid restarts")
         )
     fail_with(found["problems"])
+
+
+@app.command()
+def backup(
+    path: Annotated[Path, typer.Argument(help="A new file, such as lore.tar.zst.")], as_json: AsJson = False
+) -> None:
+    """Copy this home into one file, while it runs or not. The file holds its keys and its token."""
+    from fieldlore_infra.backups import back_up
+
+    with written_whole(path) as file:
+        back_up(Home.locate(), file)
+    show_one({"path": str(path), "bytes": path.stat().st_size}, as_json, lambda _: plain(f"Wrote {path}."))
+
+
+@app.command()
+def restore(path: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], as_json: AsJson = False) -> None:
+    """Unpack a backup into this home, which must be new or empty."""
+    from fieldlore_infra import backups
+
+    backups.restore(home := Home.locate(), path)
+    show_one(
+        {"home": str(home.path)}, as_json, lambda _: plain(f"Restored {home.path}. `fieldlore up` remakes its views.")
+    )
 
 
 def _status() -> Json:

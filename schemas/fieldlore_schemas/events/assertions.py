@@ -3,7 +3,7 @@
 from typing import Literal
 
 from fieldlore_schemas.claims import Assertion
-from fieldlore_schemas.envelope import Derived, Event, Name, Record, Share, Text, Texts, derive_id
+from fieldlore_schemas.envelope import Derived, Name, Record, Sealable, Share, Text, Texts, derive_id
 from fieldlore_schemas.events.confidence import StandingFact
 
 ContradictionKind = Literal["logical", "mathematical", "across_conversations", "empirical"]
@@ -24,7 +24,7 @@ class AssetWords(Record):
     statement: Text
 
 
-class WordsSubmitted(Event):
+class WordsSubmitted(Sealable):
     """An agent's answer or, with no agent, a test's result. `assets` were the nearest active ones at the time."""
 
     agent: Name | None
@@ -44,7 +44,7 @@ class WordsSubmitted(Event):
         return derive_id("p", self.agent, self.field, self.id)
 
 
-class SubjectNamed(Event):
+class SubjectNamed(Sealable):
     """The first wording of a subject. Later synonyms take its id."""
 
     field: Name
@@ -55,6 +55,10 @@ class SubjectNamed(Event):
     def key(self) -> str:
         return self.field
 
+    @property
+    def owner(self) -> str | None:
+        return self.cause
+
 
 class AssetAssertion(Record):
     asset_id: str
@@ -62,7 +66,7 @@ class AssetAssertion(Record):
     assertion: Assertion
 
 
-class AnswerParsed(StandingFact):
+class AnswerParsed(StandingFact, Sealable):
     """An answer's assertions. They are numbered from 0, and those of the assets follow on."""
 
     conversation: str | None
@@ -71,13 +75,21 @@ class AnswerParsed(StandingFact):
     references: list[AssetAssertion]
     pass_rate: Share | None
 
+    @property
+    def owner(self) -> str | None:
+        return self.cause
 
-class ResultParsed(Event):
+
+class ResultParsed(Sealable):
     """What a test has shown. Every partition gets a copy."""
 
     field: Name
     parser: str
     assertions: list[Assertion]
+
+    @property
+    def owner(self) -> str | None:
+        return self.cause
 
 
 class ContradictionFound(Derived):

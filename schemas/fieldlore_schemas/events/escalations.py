@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from fieldlore_schemas.envelope import Event, Name, Share, Text
+from fieldlore_schemas.envelope import Name, Sealable, Share, Text
 
 Conduct = Literal["cooperated", "lapsed", "bad_faith"]
 
 
-class EscalationFact(Event):
+class EscalationFact(Sealable):
     @property
     def key(self) -> str:
         return "escalations"
@@ -38,6 +38,7 @@ class Escalated(EscalationFact):
     reason: str
     experts: list[str]
     restricted: bool  # it rests on what not every agent may see
+    quotes: list[str]  # what its question comes from, and so what the record of a reply rests on
 
 
 class ExpertReplied(EscalationFact):

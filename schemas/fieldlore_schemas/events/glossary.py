@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from fieldlore_schemas.envelope import Derived, Name, Record, Text, Texts
+from fieldlore_schemas.envelope import Derived, Name, Record, Sealable, Text, Texts
 from fieldlore_schemas.events.records import LibraryFact
 
 
-class TermDefined(LibraryFact):
+class TermDefined(LibraryFact, Sealable):
     """A reviewer's entry for a term. It replaces their last one, and overrules what the records suggest."""
 
     term_id: Name

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from fieldlore_schemas.envelope import Event, Record, Text, Texts
+from fieldlore_schemas.envelope import Record, Sealable, Text, Texts
 from fieldlore_schemas.events.confidence import Gate
 
 Decision = Literal["answer", "clarify", "abstain", "escalate"]
@@ -33,14 +33,18 @@ class Writing(Record):
     shortfall: str
 
 
-class AnswerStreamed(Event):
+class AnswerStreamed(Sealable):
     """What a model went on to say, after its interaction was logged."""
 
     interaction_id: str
     text: Text
 
+    @property
+    def owner(self) -> str | None:
+        return self.interaction_id
 
-class QuestionAnswered(Event):
+
+class QuestionAnswered(Sealable):
     """One interaction, with the asset versions that its answer used."""
 
     channel: Channel

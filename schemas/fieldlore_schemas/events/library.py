@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from fieldlore_schemas.comparison import Judgment
-from fieldlore_schemas.envelope import Derived, Name, Record, Share, Text
+from fieldlore_schemas.envelope import Derived, Name, Record, Sealable, Share, Text
 from fieldlore_schemas.events.records import LibraryFact, Wording
 from fieldlore_schemas.passages import Kind
 
@@ -28,6 +28,7 @@ Change = Literal[
     "unlinked",
     "disputed",
     "failing",
+    "withdrawn",
 ]
 
 
@@ -36,7 +37,7 @@ class Seen(Record):
     version: int
 
 
-class ReviewDecided(LibraryFact):
+class ReviewDecided(LibraryFact, Sealable):
     """A person's decision on the version of an asset that they saw."""
 
     asset_id: Name
@@ -50,6 +51,10 @@ class ReviewDecided(LibraryFact):
     wording: Wording | None = None
     others: list[Seen] = Field(default_factory=list)  # to merge into it
     pieces: list[Wording] = Field(default_factory=list)  # to split it into
+
+    @property
+    def owner(self) -> str | None:
+        return None
 
     def piece_id(self, number: int) -> str:
         return f"{self.id}/{number}"
@@ -113,6 +118,7 @@ class Asset(Record):
     kind: Kind
     status: Status
     wording_id: str
+    worded_from: str  # the record that its words come from, however revised. Empty once that is withdrawn
     supports: list[Support]
     reviewed: bool = False
     outdated: bool = False  # every record that supported it has a newer version that does not

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fieldlore_schemas.envelope import Derived, Event, Sealed, Text, derive_id, originating
+from fieldlore_schemas.envelope import Derived, Event, Sealable, Sealed, Text, derive_id, originating
 
 
 class Refused(Derived):
@@ -19,7 +19,7 @@ class RefoldRequested(Event):
     """The partition's processor is to discard its state and fold the log again."""
 
 
-class DeadLetter(Event):
+class DeadLetter(Sealable):
     """A message that could not be used, with its bytes."""
 
     topic: str
@@ -27,6 +27,15 @@ class DeadLetter(Event):
     offset: int
     reason: Text
     message: Annotated[bytes, Sealed]
+
+    @property
+    def owner(self) -> str:
+        """A refused record is listed, and can be withdrawn, under the id that its publication would have had."""
+        return intake_id(self.partition, self.offset) if self.topic == "record-intake" else self.id
+
+
+def intake_id(partition: int, offset: int) -> str:
+    return f"intake-{partition}-{offset}"
 
 
 LETTER_BYTES = 8 << 20  # an intake topic takes no more, and any other keeps the whole message itself

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from fieldlore_schemas.cases import Case, Element
 from fieldlore_schemas.conditions import Conditions
-from fieldlore_schemas.envelope import Derived, Event, Instant, Name, Record, Sealed, Text, Texts
+from fieldlore_schemas.envelope import Derived, Event, Instant, Name, Record, Sealable, Sealed, Text, Texts
 from fieldlore_schemas.passages import Kind, PartRole
 from fieldlore_schemas.reading import Reading
 
@@ -12,7 +12,7 @@ Consent = Literal["unstated", "advice", "advice_and_training"]
 Fate = Literal["done", "duplicate", "failed"]
 
 
-class RecordPublished(Event):
+class RecordPublished(Sealable):
     """A file is in the blob store and waits to be read."""
 
     record_id: Name  # follows from the content, the practitioner and the field
@@ -30,6 +30,10 @@ class RecordPublished(Event):
     @property
     def key(self) -> str:
         return self.source
+
+    @property
+    def owner(self) -> str | None:
+        return self.record_id
 
 
 class Span(Record):
@@ -105,10 +109,17 @@ class LibraryFact(Event):
         return self.field
 
 
-class PassageExtracted(LibraryFact):
+class RecordWords(LibraryFact, Sealable):
+    record_id: Name
+
+    @property
+    def owner(self) -> str | None:
+        return self.record_id
+
+
+class PassageExtracted(RecordWords):
     """One part of a record's text, and what an extractor found in it. Caused by a publication."""
 
-    record_id: Name
     source: Name
     start: int
     text: Text
@@ -134,12 +145,17 @@ class RecordRepeated(LibraryFact):
     visible_to: list[Name]
 
 
-class RecordFailed(LibraryFact):
+class RecordFailed(RecordWords):
     """The record could not be read. Its file stays in the blob store for a retry."""
 
-    record_id: Name
     reason: Text
     by_language_model: bool = False
+
+
+class RecordsWithdrawn(LibraryFact):
+    """Their support and their words leave the field's library, and nothing more is taken from them."""
+
+    record_ids: list[str]
 
 
 class RecordSettled(Derived):
@@ -153,7 +169,7 @@ class RecordSettled(Derived):
     assets: int
 
 
-class GapAnswered(LibraryFact):
+class GapAnswered(RecordWords):
     """A practitioner's answer in an interview. It is published as the record `record_id`."""
 
     gap_id: Name
@@ -163,4 +179,3 @@ class GapAnswered(LibraryFact):
     question: Text
     answer: Text
     practitioner: Name
-    record_id: Name

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from fieldlore_schemas.envelope import Event, Name, Record, Text, Texts
+from fieldlore_schemas.envelope import Name, Record, Sealable, Text, Texts
 from fieldlore_schemas.events.interactions import Citation
 
 Move = Literal["start", "provide", "propose", "done", "failed", "escalate", "resume", "stop"]
@@ -10,7 +10,7 @@ Clearance = Literal["allowed", "unknown", "blocked"]
 
 
 class Given(Record):
-    name: str
+    name: Text
     value: Text
 
 
@@ -23,7 +23,7 @@ class Check(Record):
     constraints: list[Citation]
 
 
-class RunMoved(Event):
+class RunMoved(Sealable):
     """The first event of each turn holds."""
 
     run_id: Name
@@ -35,7 +35,12 @@ class RunMoved(Event):
     facts: Texts
     note: Text  # a step's result, a proposed action, or a reason
     check: Check | None
+    citations: list[Citation]  # at the start, the skill and what bears on it
 
     @property
     def key(self) -> str:
+        return self.run_id
+
+    @property
+    def owner(self) -> str | None:
         return self.run_id

@@ -35,6 +35,7 @@ def proposed(field: str, candidate: Candidate, support: Support) -> Asset:
         kind=candidate.kind,
         status="candidate",
         wording_id=candidate.candidate_id,
+        worded_from=support.record_id,
         supports=[support],
     )
 
@@ -55,7 +56,31 @@ def supported(asset: Asset, offered: Iterable[Support], again: bool = False) -> 
     if list(supports.values()) == kept:
         return None
     status = "candidate" if asset.outdated and asset.status == "retired" else asset.status
-    return altered(asset, supports=list(supports.values()), status=status, outdated=False)
+    return with_words(altered(asset, supports=list(supports.values()), status=status, outdated=False))
+
+
+def with_words(asset: Asset) -> Asset:
+    """One whose words were withdrawn takes a remaining supporter's, if it can the same ones."""
+    if asset.worded_from or not asset.supports:
+        return asset
+    chosen = min(asset.supports, key=lambda each: each.said_as != asset.asset_id)
+    words = {"wording_id": chosen.candidate_id, "worded_from": chosen.record_id, "reviser": None}
+    is_same = chosen.said_as == asset.asset_id and not asset.reviser
+    return altered(asset, **words, **({} if is_same else UNAPPROVED))
+
+
+def after_withdrawal(asset: Asset, record_ids: set[str]) -> Asset | None:
+    """Unlike a replaced record, a withdrawn one does not stay as evidence."""
+    left = [each for each in asset.supports if each.record_id not in record_ids]
+    worded_from = "" if asset.worded_from in record_ids else asset.worded_from
+    if (left, worded_from) == (asset.supports, asset.worded_from):
+        return None
+    if left:
+        return with_words(
+            altered(asset, supports=left, worded_from=worded_from, approved=asset.approved and asset.reviewed)
+        )
+    status = "rejected" if asset.status == "rejected" else "retired"
+    return altered(asset, **UNAPPROVED, supports=[], worded_from="", status=status, outdated=True)
 
 
 def _source(support: Support) -> tuple[str, str, str]:

@@ -13,7 +13,13 @@ from fieldlore_schemas.events.library import (
     PolicySet,
     ReviewDecided,
 )
-from fieldlore_schemas.events.records import PassageExtracted, RecordExtracted, RecordFailed, RecordRepeated
+from fieldlore_schemas.events.records import (
+    PassageExtracted,
+    RecordExtracted,
+    RecordFailed,
+    RecordRepeated,
+    RecordsWithdrawn,
+)
 from fieldlore_schemas.fold import Output
 from fieldlore_schemas.ledger import Ledger
 from fieldlore_streams.corpus.consolidation import consolidate
@@ -44,6 +50,12 @@ class Library:
 
     def _apply(self, cause: Cause) -> Iterator[Event]:
         match cause.fact:
+            case PassageExtracted() | RecordExtracted() | RecordRepeated() as late if self.shelf.is_withdrawn(
+                late.record_id
+            ):
+                pass
+            case RecordsWithdrawn() as withdrawn:
+                yield from self._approving(cause, self.intake.withdraw(cause, withdrawn))
             case PassageExtracted() as passage if self.shelf.holds(passage.record_id) == passage.again:
                 yield from self._approving(cause, self.intake.take(cause, passage))
                 yield from self.glossary.align(cause.offset, passage)

@@ -63,6 +63,7 @@ class Gap:
     about: str
     question: str
     usefulness: float
+    rests_on: tuple[str, ...]  # the records that `about` and the answer belong with
 
 
 def gaps(
@@ -115,6 +116,7 @@ def _gap(source: Row, asset_id: str | None, about: str, ask: Ask, stakes: float)
         about=about,
         question=ask.chinese if _HAN.search(about) else ask.english,
         usefulness=stakes * ask.worth,
+        rests_on=tuple(sorted({source["record_id"], source.get("worded_from", "")} - {""})),
     )
 
 

@@ -55,7 +55,8 @@ class Holdings:
 
     def put(self, cause: Cause, asset: Asset, change: Change) -> Iterator[AssetChanged]:
         before = self.assets.get(asset.asset_id)
-        is_new = not before or before.wording_id != asset.wording_id or not is_live(before)
+        keeps_meaning = change == "withdrawn" and asset.approved  # another record has the same words
+        is_new = not before or (before.wording_id != asset.wording_id and not keeps_meaning) or not is_live(before)
         dropped = [link for link in asset.links if link.relation != "distinct"] if is_new or not is_live(asset) else []
         asset = altered(asset, links=[link for link in asset.links if link not in dropped])
         yield self._store(cause, asset, change)
@@ -86,6 +87,15 @@ class Holdings:
         for start in range(0, len(fresh), IDS_TO_AN_EVENT):
             some = fresh[start : start + IDS_TO_AN_EVENT]
             yield ComparisonsMoved(**cause.envelope("due", start), asset_ids=some, publication=publication, done=False)
+
+    def excuse(self, cause: Cause, asset_ids: list[str]) -> Iterator[ComparisonsMoved]:
+        """These have no words left to compare."""
+        due = [each for each in asset_ids if self.progress[each].stage == "due"]
+        for each in asset_ids:
+            self.progress[each] = Progress(stage="done")
+        for start in range(0, len(due), IDS_TO_AN_EVENT):
+            some = due[start : start + IDS_TO_AN_EVENT]
+            yield ComparisonsMoved(**cause.envelope("excused", start), asset_ids=some, publication="", done=True)
 
     def _store(self, cause: Cause, asset: Asset, change: Change) -> AssetChanged:
         before = self.assets.get(asset.asset_id)

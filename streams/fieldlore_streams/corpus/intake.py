@@ -13,8 +13,16 @@ from fieldlore_schemas.events.records import (
     RecordFailed,
     RecordRepeated,
     RecordSettled,
+    RecordsWithdrawn,
 )
-from fieldlore_streams.corpus.assets import asset_id_of, passed_over, proposed, supported, without_record
+from fieldlore_streams.corpus.assets import (
+    after_withdrawal,
+    asset_id_of,
+    passed_over,
+    proposed,
+    supported,
+    without_record,
+)
 from fieldlore_streams.corpus.holdings import Cause, Holdings
 from fieldlore_streams.corpus.shelf import Shelf
 
@@ -73,6 +81,18 @@ class Intake:
             replaces=replaces,
             assets=len(assets),
         )
+
+    def withdraw(self, cause: Cause, withdrawn: RecordsWithdrawn) -> Iterator[Event]:
+        """Every asset is looked at, since words outlast the support of the record that they came from."""
+        record_ids, changed = set(withdrawn.record_ids), list[str]()
+        for record_id in withdrawn.record_ids:
+            self.shelf.withdraw(record_id)
+        for asset_id in sorted(name for name, asset in self.held.assets.items() if asset.field == withdrawn.field):
+            if left := after_withdrawal(self.held[asset_id], record_ids):
+                changed.append(asset_id)
+                yield from self.held.put(cause, left, "withdrawn")
+        yield from self.held.fall_due(cause, (each for each in changed if self.held[each].worded_from))
+        yield from self.held.excuse(cause, [each for each in changed if not self.held[each].worded_from])
 
     def _renew(self, cause: Cause, record: RecordExtracted) -> Iterator[Event]:
         found = (self.held[asset_id] for asset_id in self.held.supported_by[record.record_id])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fieldlore_schemas.envelope import Event, derive_id
 from fieldlore_schemas.events.library import Asset, AssetChanged, Policy, ReviewDecided, Seen
 from fieldlore_schemas.events.pipeline import Refused
-from fieldlore_streams.corpus.assets import UNAPPROVED, altered, is_live
+from fieldlore_streams.corpus.assets import UNAPPROVED, altered, is_live, with_words
 from fieldlore_streams.corpus.consolidation import merge
 from fieldlore_streams.corpus.holdings import Cause, Holdings
 
@@ -46,7 +46,7 @@ def by_policy(held: Holdings, cause: Cause, asset: Asset, policy: Policy) -> Ite
     is_waiting = asset.status == "candidate" and not (asset.reviewed or asset.outdated or asset.failed_in)
     if not (policy.approve_from and is_waiting and held.progress[asset.asset_id].stage == "done"):
         return
-    if len({_person(each.practitioner) for each in asset.supports}) >= policy.approve_from:
+    if len({person(each.practitioner) for each in asset.supports}) >= policy.approve_from:
         yield from held.put(cause, altered(asset, approved=True), "approved_by_policy")
 
 
@@ -59,6 +59,8 @@ def _stale(held: Holdings, review: ReviewDecided) -> str | None:
             return f"the review saw version {seen.version}, but the asset is at version {asset.version}: look again"
         if asset.successors:
             return f"{asset.asset_id} has become {', '.join(asset.successors)}: decide on that"
+        if not asset.worded_from:
+            return f"the words of {asset.asset_id} have been withdrawn"
     return None
 
 
@@ -88,13 +90,13 @@ def _out_of_order(held: Holdings, review: ReviewDecided) -> str | None:
 
 
 def _ineligible(held: Holdings, review: ReviewDecided, policy: Policy) -> str | None:
-    asset, reviewer = held[review.asset_id], _person(review.reviewer)
+    asset, reviewer = held[review.asset_id], person(review.reviewer)
     if review.verdict not in APPROVING:
         return None
-    authors = {_person(name) for name in (asset.reviser or "", *(each.practitioner for each in asset.supports))}
+    authors = {person(name) for name in (asset.reviser or "", *(each.practitioner for each in asset.supports))}
     if reviewer in authors and not authors_may_review(policy, review.high_stakes):
         return f"{review.reviewer} is an author of it, and this field needs other reviewers"
-    if reviewer in map(_person, _endorsers(asset, review)) and len(asset.endorsers) < reviewers_needed(
+    if reviewer in map(person, _endorsers(asset, review)) and len(asset.endorsers) < reviewers_needed(
         policy, review.high_stakes
     ):
         return f"{review.reviewer} has already approved it, and another reviewer is awaited"
@@ -146,9 +148,8 @@ def _unmerge(held: Holdings, cause: Cause, asset: Asset, _: ReviewDecided) -> It
     yield from held.put(cause, left, "split")
     for asset_id, own in freed.items():
         supports = [asset.supports[number] for number in own]
-        yield from held.put(
-            cause, altered(held[asset_id], status="candidate", successors=[], supports=supports), "split"
-        )
+        alone = altered(held[asset_id], status="candidate", successors=[], supports=supports, outdated=False)
+        yield from held.put(cause, with_words(alone), "split")
         yield from held.link(cause, asset.asset_id, asset_id, "distinct", "a reviewer split them")
 
 
@@ -164,5 +165,5 @@ def _merged_into(held: Holdings, asset: Asset) -> dict[str, list[int]]:
     return found
 
 
-def _person(name: str) -> str:
+def person(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

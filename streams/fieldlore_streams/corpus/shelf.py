@@ -17,6 +17,7 @@ class Source(BaseModel):
 
 class Shelved(BaseModel):
     current: bool
+    withdrawn: bool = False
 
 
 class Shelf:
@@ -28,6 +29,12 @@ class Shelf:
 
     def holds(self, record_id: str) -> bool:
         return record_id in self.records and self.records[record_id].current
+
+    def is_withdrawn(self, record_id: str) -> bool:
+        return record_id in self.records and self.records[record_id].withdrawn
+
+    def withdraw(self, record_id: str) -> None:
+        self.records[record_id] = Shelved(current=False, withdrawn=True)
 
     def at(self, source: str) -> Source:
         return self.sources.get(source) or Source()
@@ -51,5 +58,5 @@ class Shelf:
         given_up += [each for each in before.unfinished if each != record_id and not self.holds(each)]
         self.sources[source] = Source(record_id=record_id, version=before.version + moved)
         for each in given_up:
-            self.records[each] = Shelved(current=False)
+            self.records[each] = Shelved(current=False, withdrawn=self.is_withdrawn(each))
         return given_up

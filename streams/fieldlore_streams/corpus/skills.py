@@ -60,6 +60,7 @@ class Skill:
     bearing: list[Row]
     practitioners: list[str]
     evidence: list[Row]
+    rests_on: list[str]  # the records that any of its words come from
 
 
 def skill_of(procedure: Row, name: str, bearing: Sequence[Row] = ()) -> Skill:
@@ -73,6 +74,10 @@ def skill_of(procedure: Row, name: str, bearing: Sequence[Row] = ()) -> Skill:
             key: procedure[key]
             for key in ("asset_id", "version", "field", "status", "when", "conditions", "practitioners", "evidence")
         },
+        rests_on=sorted(
+            {each["worded_from"] for each in (procedure, *bearing)}
+            | {span["record_id"] for span in procedure["evidence"]}
+        ),
         title=title,
         description=_description(title, procedure, steps),
         inputs=list(

@@ -33,7 +33,7 @@ def main() -> None:
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # it reports each try while the broker starts
     loop = uvloop.new_event_loop()
     asyncio.set_event_loop(loop)
-    log = loop.run_until_complete(Log.connect(settings))
+    log = loop.run_until_complete(Log.connect(settings, with_keys=False))
     folder, _lock = _own_folder(home)
     _rehearse(folder / "rehearsal")
     app = _app(log, folder, loop)

@@ -25,6 +25,7 @@ PROCESSORS = (
     Processor(LIBRARY, ASSETS, LIBRARY_STATE, Library),
     Processor(SCORES, CONFIDENCE, CONFIDENCE_STATE, Confidence),
 )
+FOLDS = {processor.source: processor.fold for processor in PROCESSORS}
 
 
 def first_sent(seen: Seen, decoded: Iterable[Decoded], end: int) -> list[One | Run]:

@@ -1,15 +1,18 @@
 """Assets as people see them: a version joined to its words and evidence."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
 import orjson
 
+from fieldlore_schemas.topics import LIBRARY
 from fieldlore_streams.corpus.structure import structure_of
-from fieldlore_streams.views.history import END_OF_TIME, History, Row
+from fieldlore_streams.views.history import History, Row
+from fieldlore_streams.views.points import NOW, Point
 
 LIVE = ("candidate", "active", "disputed")
-OF_A_VERSION = "asset_id version field kind status outdated wording_id approved endorsers links successors failed_in"
+OF_A_VERSION = (
+    "asset_id version field kind status outdated wording_id worded_from approved endorsers links successors failed_in"
+)
 EVERYONE = ""  # no agent has this name
 OF_A_CANDIDATE = ("record_id", "case_id", "practitioner", "visible_to", "happened_at", "recorded_at")
 
@@ -21,10 +24,10 @@ def versions(
     fields: Sequence[str] = (),
     kinds: Sequence[str] = (),
     statuses: Sequence[str] = (),
-    as_of: datetime | None = None,
+    as_of: Point = NOW,
     release: Row | None = None,
 ) -> list[Row]:
-    filters = {"fields": list(fields), "kinds": list(kinds), "statuses": list(statuses), "as_of": as_of or END_OF_TIME}
+    filters = {"fields": list(fields), "kinds": list(kinds), "statuses": list(statuses), **as_of.cutting(LIBRARY)}
     cuts = {each["field"]: each["position"] for each in release["positions"]} if release else {}
     filters |= {"cut_fields": list(cuts), "cuts": list(cuts.values())}
     if ids is None:
@@ -38,7 +41,14 @@ def is_in_use(version: Row) -> bool:
 
 
 def in_release(history: History, release: Row | None) -> list[Row]:
-    return list(filter(is_in_use, versions(history, statuses=LIVE, release=release)))
+    return list(filter(is_in_use, outliving(history, versions(history, statuses=LIVE, release=release), release)))
+
+
+def outliving(history: History, found: list[Row], release: Row | None) -> list[Row]:
+    """Where a release's words have been withdrawn since, the asset counts as it is now."""
+    gone = {owner for each in history.rows("withdrawals") for owner in each["owners"]} if release else set()
+    now = versions(history, ids=[each["asset_id"] for each in found if each["worded_from"] in gone])
+    return [*(each for each in found if each["worded_from"] not in gone), *now]
 
 
 def is_supported(version: Row, practitioner: str, record_id: str) -> bool:

@@ -21,7 +21,12 @@ def corrections_of(history: History, agent: str, field: str) -> list[Row]:
 def _told(reply: Row) -> Row:
     own = {"id": reply["reply_id"], "kind": "expert", "subject": reply["question"][:300], "times": 1, "asset_id": None}
     words = {"said": reply["draft"][:300], "against": reply["answer"], "recorded_at": reply["replied_at"]}
-    found = {name: reply[name] for name in ("agent", "field")} | own | words
+    found = (
+        {name: reply[name] for name in ("agent", "field")}
+        | {"rests_on": [*reply["rests_on"], reply["record_id"]]}
+        | own
+        | words
+    )
     return found | {"text": _text(found)}
 
 

@@ -77,8 +77,10 @@ class Index:
         return Neighbourhood(**own["worded"], field=own["field"], due_at=due_at, neighbours=neighbours)
 
     def _embedded(self, versions: Sequence[Row]) -> list[tuple[Row, Row]]:
+        """Withdrawn words have no vector."""
         vectors = assets.keyed(self.history, "vectors", "wording_id", {version["wording_id"] for version in versions})
-        return [(asset, vectors[asset["wording_id"]]) for asset in assets.dressed(self.history, versions)]
+        worded = [version for version in versions if vectors[version["wording_id"]]["vector"]]
+        return [(asset, vectors[asset["wording_id"]]) for asset in assets.dressed(self.history, worded)]
 
     def _replace(self, store: VectorStore, ids: list[str], points: list[Point]) -> None:
         store.upsert(points)

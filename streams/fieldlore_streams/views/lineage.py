@@ -1,10 +1,14 @@
 """The chain from an answer to its assets, their reviews and extractions, and the records behind them."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 
+from fieldlore_schemas.topics import SCORES
 from fieldlore_streams.views import assets, records
 from fieldlore_streams.views.history import History, Row
+from fieldlore_streams.views.points import Point
+from fieldlore_streams.views.standings import standing
 
 
 def lineage(history: History, subject: str) -> list[Row]:
@@ -16,10 +20,38 @@ def lineage(history: History, subject: str) -> list[Row]:
             {"type": "answer", "parent": None, "interaction_id": subject}
             | answer
             | {"writing": json.loads(answer["writing"])},
+            *_gate(history, answer),
             *cited,
         ]
     latest = assets.versions(history, ids=[subject])
     return list(_asset(history, subject, latest[0]["version"], None)) if latest else []
+
+
+def reliance(history: History, subject: str) -> list[Row]:
+    """The other way: from a record or an asset to every answer, check and run that relied on it."""
+    if not (found := records.latest(history, [subject])):
+        return list(_relied_on(history, {subject: None}, None))
+    resting = {row["asset_id"]: row["versions"] for row in history.rows("resting_versions", record_id=subject)}
+    return [{"type": "record", "id": subject, "parent": None} | found[0], *_relied_on(history, resting, subject)]
+
+
+def _relied_on(history: History, versions: dict[str, list[int] | None], parent: str | None) -> Iterator[Row]:
+    answers = defaultdict(list)
+    for answer in history.rows_for("reliance", list(versions)):
+        if (wanted := versions[answer["asset_id"]]) is None or answer["version"] in wanted:
+            answers[answer["asset_id"]].append(
+                {"type": "answer", "parent": answer["asset_id"], "interaction_id": answer["id"]} | answer
+            )
+    for asset in assets.dressed(history, assets.versions(history, ids=list(versions))):
+        yield {"type": "asset", "id": asset["asset_id"], "parent": parent} | asset
+        yield from answers[asset["asset_id"]]
+
+
+def _gate(history: History, answer: Row) -> Iterator[Row]:
+    """The agent's standing when it answered, if it had one."""
+    whose = {"agent": answer["agent"] or "fieldlore", "field": answer["scored_in"]}
+    for step in history.rows("standings_as_of", **whose, **Point(answer["recorded_at"]).cutting(SCORES)):
+        yield standing(step) | {"type": "gate", "id": f"gate-{answer['id']}", "parent": answer["id"]}
 
 
 def _asset(history: History, asset_id: str, version: int, parent: str | None) -> Iterator[Row]:

@@ -2,8 +2,8 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from fieldlore_infra.home import Home
@@ -12,6 +12,8 @@ from fieldlore_infra.log import Log
 from fieldlore_schemas.envelope import originating
 from fieldlore_schemas.events.pipeline import RefoldRequested
 from fieldlore_schemas.topics import FACTS, PERMANENT, SOURCE_OF, Positions, Topic
+from fieldlore_streams.audit.chain import keep_checkpoint
+from fieldlore_streams.audit.snapshot import Snapshot
 from fieldlore_streams.views.rebuild import refill
 from fieldlore_streams.views.sink import Sink
 from fieldlore_streams.views.store import Store
@@ -21,11 +23,14 @@ Spawn = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
 STALL_SECONDS = 120
 STALLED = "the events are stored, but processing has stalled: see `fieldlore status`"
 FRESHEN_SECONDS = 0.5
-GRACE_SECONDS = 30  # for queries that began on the views that a rebuild replaced
+GRACE_SECONDS = 3  # for queries that began on the views that a rebuild replaced
 
 
 class LiveViews:
-    """The folder `views` holds an empty file for each generation, and the link `current` names the one in use."""
+    """The folder `views` holds a file for each generation, and the link `current` names the one in use.
+
+    The file lists the withdrawals that were carried out before that generation was made.
+    """
 
     def __init__(self, home: Home, log: Log, spawn: Spawn) -> None:
         self.home, self.log, self.spawn = home, log, spawn
@@ -94,23 +99,49 @@ class LiveViews:
             await asyncio.wait_for(self.catch_up(topic), FRESHEN_SECONDS)
 
     async def rebuild(self, actor: str) -> int:
-        """Remake the processors' state, history and the index. The old views serve until the new have caught up."""
+        """Remake the processors' state, history and the index."""
         async with self.rebuilding:
             for source in SOURCE_OF.values():
                 await self.log.broadcast(source, RefoldRequested(**originating(actor)))
-            fresh = Sink(self.log, await asyncio.to_thread(self._open, _new_name()))
+            return await self.renew(self.purged)
+
+    async def renew(self, purged: Iterable[str]) -> int:
+        """For the holder of `rebuilding`. The old views serve until the new have caught up, and are then deleted."""
+        await asyncio.to_thread(keep_checkpoint, self.home, self.store.history, self.store.read)
+        fresh = Sink(self.log, await asyncio.to_thread(self._open, _new_name()))
+        try:
             facts = await refill(self.log, fresh.store, self.home.folder("scratch"))
-            following = self.spawn(fresh.run())
+        except BaseException:
+            self.spawn(asyncio.to_thread(self._drop, fresh.store))
+            raise
+        following = self.spawn(fresh.run())
+        try:
+            await self.reach(await self.log.ends(*SOURCE_OF.values()), patience=3600)
+            await self.reach(await self.log.ends(*FACTS), fresh)
+        except BaseException:
+            self.spawn(self._retire(fresh, following))
+            raise
+        (self.folder / fresh.store.name).write_text("\n".join(purged))
+        self._choose(fresh.store.name)
+        retiring = self.spawn(self._retire(self.sink, self.following))
+        self.sink, self.following = fresh, following
+        await asyncio.shield(retiring)
+        return facts
+
+    @asynccontextmanager
+    async def still(self) -> AsyncIterator[Snapshot]:
+        """A copy of history that shows exactly the facts up to its positions, and all that follows from them."""
+        async with self.rebuilding:
+            await self.catch_up(*FACTS)
+            (marker := self.folder / _new_name()).touch()  # so that a crash does not leave the copy behind
+            snapshot = await self.sink.aside(lambda store: Snapshot.of(store, marker.name), self.store)
             try:
-                await self.reach(await self.log.ends(*SOURCE_OF.values()), patience=3600)
-                await self.reach(await self.log.ends(*FACTS), fresh)
-            except BaseException:
-                self.spawn(self._retire(fresh, following))
-                raise
-            self._choose(fresh.store.name)
-            self.spawn(self._retire(self.sink, self.following))
-            self.sink, self.following = fresh, following
-            return facts
+                await self.reach({place: at for place, at in snapshot.read.items() if place[0] in FACTS})
+                await snapshot.settle(self.log, self.store.read)
+                yield snapshot
+            finally:
+                await asyncio.shield(asyncio.to_thread(snapshot.history.drop))
+                marker.unlink()
 
     async def _retire(self, sink: Sink, following: asyncio.Task[None]) -> None:
         sink.stopping = True
@@ -127,6 +158,7 @@ class LiveViews:
         draft.unlink(missing_ok=True)
         draft.symlink_to(name)
         draft.replace(self.folder / "current")
+        self.purged = frozenset((self.folder / name).read_text().split())
 
     def _drop(self, store: Store) -> None:
         store.drop()

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from fieldlore_schemas.claims import Assertion
+from fieldlore_schemas.conditions import Conditions
 from fieldlore_schemas.envelope import Event, Record
 from fieldlore_schemas.events.assertions import AnswerParsed, ContradictionFound, ResultOverturned, ResultParsed
 from fieldlore_schemas.events.confidence import FieldDefined
 from fieldlore_schemas.events.escalations import ConductObserved, Escalated, ExpertReplied, ExpertVerified
 from fieldlore_schemas.events.glossary import TermAligned, TermDefined
+from fieldlore_schemas.events.governance import TokenIssued, TokenRevoked, Withdrawn
 from fieldlore_schemas.events.interactions import AnswerStreamed, QuestionAnswered
 from fieldlore_schemas.events.library import (
     AnswerScored,
@@ -33,14 +35,21 @@ from fieldlore_streams.views.alerts import alert_of
 from fieldlore_streams.views.history import Row
 
 UNWRITTEN = {"model": "", "writing": "null"}
+WITHDRAWN = "[withdrawn]"
+ALL_WORDS = (AnswerParsed, DeadLetter, Escalated, GapAnswered, ResultParsed, TermDefined)  # erased, they leave no row
 
 
 def projected(event: Event) -> Iterator[tuple[str, Row]]:
+    if isinstance(event, ALL_WORDS) and event.is_erased:
+        return
     if isinstance(event, RecordRepeated) or (isinstance(event, RecordPublished) and not event.again):
         yield "sources", _pick(event, "source record_id consent visible_to recorded_at")
     match event:
         case RecordPublished():
-            yield "publications", event.model_dump(exclude={"cause"}) | {"reading": event.reading.model_dump_json()}
+            yield (
+                "publications",
+                event.model_dump(exclude={"cause", "seal"}) | {"reading": event.reading.model_dump_json()},
+            )
         case PassageExtracted():
             yield from _passage(event)
         case RecordFailed():
@@ -88,13 +97,26 @@ def projected(event: Event) -> Iterator[tuple[str, Row]]:
                 if event.writing
                 else UNWRITTEN
             )
-            yield "interactions", event.model_dump(exclude={"cause", "happened_at"}) | writing
+            yield "interactions", event.model_dump(exclude={"cause", "happened_at", "seal"}) | writing
         case AnswerStreamed():
             yield "streamed", _pick(event, "interaction_id text")
         case RunMoved():
-            yield "run_moves", _pick(event, "run_id turn id recorded_at") | {"event": event.model_dump_json()}
+            whole = {"event": event.model_dump_json(exclude={"seal"}), "erased": event.is_erased}
+            cited = [
+                each.model_dump() for each in (*event.citations, *(event.check.constraints if event.check else ()))
+            ]
+            yield "run_moves", _pick(event, "run_id turn id agent recorded_at") | whole | {"citations": cited}
+        case TokenIssued():
+            yield "tokens", _pick(event, "id name roles fields digest actor recorded_at")
+        case TokenRevoked():
+            yield "revocations", _pick(event, "token_id recorded_at")
+        case Withdrawn():
+            yield "withdrawals", _pick(event, "id records owners actor recorded_at")
         case Escalated():
-            yield "escalations", _pick(event, "id field agent question draft reason experts restricted recorded_at")
+            yield (
+                "escalations",
+                _pick(event, "id field agent question draft reason experts restricted quotes rests_on recorded_at"),
+            )
         case ExpertReplied():
             yield "replies", _pick(event, "escalation_id id expert pass_rate answer record_id recorded_at")
         case ExpertVerified():
@@ -125,15 +147,17 @@ def _passage(passage: PassageExtracted) -> Iterator[tuple[str, Row]]:
     extraction = passage.extraction
     place = {"publication": passage.cause or "", "end": passage.start + len(passage.text)}
     work = _pick(extraction, "extractor refused") | extraction.usage.model_dump()
-    yield "passages", _pick(passage, "record_id start text recorded_at") | place | work
+    if not passage.is_erased:
+        yield "passages", _pick(passage, "record_id start text recorded_at") | place | work
     origin = _pick(passage, "record_id visible_to recorded_at") | {
         "extraction": passage.id,
         "extractor": extraction.extractor,
     }
     for candidate in extraction.candidates:
         yield "wordings", _wording(candidate.candidate_id, candidate.wording, passage.visible_to)
-        yield "candidates", _pick(candidate, "candidate_id case_id practitioner happened_at evidence") | origin
-    for case in extraction.cases:
+        found = _pick(candidate, "candidate_id case_id practitioner happened_at evidence") | origin
+        yield "candidates", found | ({"evidence": []} if passage.is_erased else {})
+    for case in () if passage.is_erased else extraction.cases:
         whose = _pick(passage, "field record_id") | _pick(case, "case_id title practitioner")
         for remark in case.remarks:
             quote = passage.text[remark.start - passage.start : remark.end - passage.start]
@@ -149,6 +173,8 @@ def _judgments(compared: AssetsCompared) -> Iterator[Row]:
 
 
 def _wording(wording_id: str, wording: Wording, readers: list[str]) -> Row:
+    blank = {"statement": WITHDRAWN, "when": [], "unless": [], "parts": [], "conditions": Conditions()}
+    wording = wording if wording.vector else wording.model_copy(update=blank)
     return wording.model_dump() | {
         "wording_id": wording_id,
         "readers": readers,
@@ -158,7 +184,7 @@ def _wording(wording_id: str, wording: Wording, readers: list[str]) -> Row:
 
 def _assertions(parsed: AnswerParsed | ResultParsed) -> Iterator[Row]:
     shared = {"event": parsed.id, "agent": None, "conversation": None} | _pick(
-        parsed, "agent conversation field recorded_at"
+        parsed, "agent conversation field rests_on recorded_at"
     )
     said: list[tuple[Assertion, str | None, int | None]] = [(each, None, None) for each in parsed.assertions]
     if isinstance(parsed, AnswerParsed):

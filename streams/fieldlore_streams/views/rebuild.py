@@ -8,13 +8,11 @@ from fieldlore_infra.batches import Batch
 from fieldlore_infra.log import Log
 from fieldlore_schemas.fold import Fold
 from fieldlore_schemas.topics import FACTS, SOURCE_OF, Place
-from fieldlore_streams.processors.folding import PROCESSORS, first_sent, outputs_of
+from fieldlore_streams.processors.folding import FOLDS, first_sent, outputs_of
 from fieldlore_streams.processors.seen import Seen
 from fieldlore_streams.views.rows import Rows
 from fieldlore_streams.views.sink import contents
 from fieldlore_streams.views.store import Store
-
-FOLDS = {processor.source: processor.fold for processor in PROCESSORS}
 
 
 async def refill(log: Log, store: Store, scratch: Path) -> int:
@@ -39,8 +37,8 @@ class Refolding:
         rows, decoded, position = Rows(), list(self.log.decode(batch)), {batch.place: batch.end}
         rows.log(batch, decoded)
         if batch.topic in FACTS:
-            rows.project(contents(decoded))
+            rows.project(contents(decoded), batch.partition)
         if self.fold:
-            rows.project(outputs_of(self.fold, first_sent(self.seen, decoded, batch.end)))
+            rows.project(outputs_of(self.fold, first_sent(self.seen, decoded, batch.end)), batch.partition)
             self.seen.save()
         self.store.write(rows, position, position if self.fold else {})

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import pyarrow.compute as pc
 
@@ -20,9 +20,6 @@ from fieldlore_schemas.fold import Output, position_after
 from fieldlore_schemas.topics import DEAD_LETTERS, PERMANENT, SOURCE_OF, Place, Positions
 from fieldlore_streams.views.rows import Rows
 from fieldlore_streams.views.store import Store
-
-Given = TypeVar("Given")
-Result = TypeVar("Result")
 
 GATHER_SECONDS = 1  # ClickHouse likes few, large inserts. A caller who waits cuts this short.
 BACKLOG = 10_000  # with this many messages in one fetch, there is no need to gather more
@@ -69,7 +66,7 @@ class Sink:
                 batches = await self.log.fetch(consumer, 0.5)
                 if not batches:
                     continue
-                reads = held + await self._aside(self._read, batches)
+                reads = held + await self.aside(self._read, batches)
                 consumer.resume(*consumer.paused())
                 held = await self._apply(reads)
                 consumer.pause(*(self.log.address(read.batch.place) for read in held))
@@ -81,7 +78,8 @@ class Sink:
         self.wanted.set()
         await self.advanced.wait()
 
-    async def _aside(self, work: Callable[[Given], Result], given: Given) -> Result:
+    async def aside[Given, Result](self, work: Callable[[Given], Result], given: Given) -> Result:
+        """On the thread that writes, and so between two writes."""
         return await asyncio.get_running_loop().run_in_executor(self.thread, work, given)
 
     def _read(self, batches: list[Batch]) -> list[Read]:
@@ -94,7 +92,7 @@ class Sink:
         for read in reads:
             (ready if read.follows(self.store.read | facts) else held).append(read)
         await self.log.append(DEAD_LETTERS, (letter for read in ready for letter in read.dead_letters()))
-        await self._aside(self._write, ready)
+        await self.aside(self._write, ready)
         self.wanted.clear()
         self.advanced.set()
         self.advanced = asyncio.Event()
@@ -105,7 +103,7 @@ class Sink:
         for read in reads:
             rows.log(read.batch, read.decoded)
             outputs = contents(read.decoded)
-            rows.project(outputs)
+            rows.project(outputs, read.batch.partition)
             if read.batch.topic in SOURCE_OF:
                 folded[read.source] = max(map(position_after, outputs), default=0)
         self.store.write(rows, {read.batch.place: read.batch.end for read in reads}, folded)

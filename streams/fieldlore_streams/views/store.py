@@ -3,9 +3,6 @@
 from collections import Counter, deque
 from functools import partial
 
-import numpy as np
-import pyarrow as pa
-
 from fieldlore_infra import clickhouse
 from fieldlore_infra.home import Home
 from fieldlore_infra.settings import Settings
@@ -31,6 +28,7 @@ class Store:
         self.read, self.folded = _positions(marks, "read"), _positions(marks, "folded")
         self._load_fields()
         self._load_releases()
+        self._load_tokens()
 
     def applied(self, place: Place) -> int:
         """How far the partition's messages, and all that follows from them, can be seen."""
@@ -39,12 +37,7 @@ class Store:
     def write(self, rows: Rows, read: Positions, folded: Positions) -> None:
         """A record shows as done only once it is indexed, and positions go last, so a crash only repeats work."""
         last = {table: rows.plain.pop(table) for table in LAST if table in rows.plain}
-        for table, plain in rows.plain.items():
-            self.history.insert(table, plain)
-        for table, batches in rows.columns.items():
-            self.history.insert_columns(table, pa.Table.from_batches(batches))
-        if steps := rows.columns.get("steps"):
-            self.history.insert_columns("standings", _latest(pa.Table.from_batches(steps)))
+        rows.write_to(self.history)
         if changed := rows.plain.get("asset_versions"):
             self.index.refresh(sorted({row["asset_id"] for row in changed}))
         for table, plain in last.items():
@@ -53,6 +46,8 @@ class Store:
             self._graded += batch["interaction_id"].to_pylist()
         if "releases" in rows.plain or "pins" in rows.plain:
             self._load_releases()
+        if "tokens" in rows.plain or "revocations" in rows.plain:
+            self._load_tokens()
         if "fields" in rows.plain:
             self._load_fields()
         self.writes.update([*last, *rows.plain, *rows.columns])
@@ -82,6 +77,9 @@ class Store:
         self.releases = {row["name"]: row for row in self.history.rows("releases")}
         self.pins: dict[str, str] = {row["agent"]: row["release"] for row in self.history.rows("pins")}
 
+    def _load_tokens(self) -> None:
+        self.tokens = {row["digest"]: row for row in self.history.rows("tokens") if not row["revoked"]}
+
     def drop(self) -> None:
         self.index.drop()
         self.history.drop()
@@ -90,10 +88,3 @@ class Store:
 def _positions(marks: list[Row], stage: str) -> Positions:
     topics = {topic.name: topic for topic in PERMANENT}
     return {(topics[mark["topic"]], mark["partition"]): mark["position"] for mark in marks if mark["stage"] == stage}
-
-
-def _latest(steps: pa.Table) -> pa.Table:
-    """The last step of each agent and field. Redelivery can put older steps after newer ones."""
-    order = np.argsort(steps["offset"].to_numpy(), kind="stable")
-    keys = steps.select(["agent", "field"]).append_column("rank", pa.array(np.argsort(order)))
-    return steps.take(order[keys.group_by(["agent", "field"]).aggregate([("rank", "max")])["rank_max"].to_numpy()])

@@ -1,4 +1,4 @@
-"""What changed: from each version of an asset to the next, and from one release to another."""
+"""What changed: from each version of an asset to the next, and from one state of the libraries to another."""
 
 from fieldlore_streams.views import assets
 from fieldlore_streams.views.history import History, Row
@@ -31,9 +31,9 @@ def versions_of(history: History, asset_id: str) -> list[Row]:
     ]
 
 
-def between(history: History, old: Row, new: Row | None) -> list[Row]:
-    """With no second release, what is in use now."""
-    sides = [{each["asset_id"]: each for each in assets.in_release(history, release)} for release in (old, new)]
+def between(history: History, old: list[Row], new: list[Row]) -> list[Row]:
+    """Of two sets of versions."""
+    sides = [{each["asset_id"]: each for each in side} for side in (old, new)]
     moved = [
         each
         for each in sorted({*sides[0], *sides[1]})

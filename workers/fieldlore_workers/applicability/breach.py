@@ -78,6 +78,10 @@ def does(meanings: Meanings, action: str, deed: str) -> bool | None:
     return None if forth.follows + back.follows >= 0.5 > most or (is_one_verb and least < 0.5) else False
 
 
+def says_to_skip(text: str) -> bool:
+    return bool(_SKIPPING.search(text))
+
+
 def skips(meanings: Meanings, action: str, deed: str) -> bool:
     """Whether the action says that the deed is left out."""
     ours = said(deed).words

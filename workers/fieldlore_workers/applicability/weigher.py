@@ -3,7 +3,15 @@
 from fieldlore_schemas.comparison import Advice
 from fieldlore_schemas.conditions import AllOf, Conditions, Criterion
 from fieldlore_workers.applicability.amounts import amounts_in
-from fieldlore_workers.applicability.breach import Demand, demand_of, does, goes_against, passes_limit, skips
+from fieldlore_workers.applicability.breach import (
+    Demand,
+    demand_of,
+    does,
+    goes_against,
+    passes_limit,
+    says_to_skip,
+    skips,
+)
 from fieldlore_workers.applicability.entailment import Meanings
 from fieldlore_workers.applicability.findings import NEAR, SURE, finding, said
 from fieldlore_workers.applicability.logic import Part, Weighed, all_of, any_of, opposite
@@ -37,6 +45,13 @@ class Weigher:
         if ours == theirs or claim.strip(" .。") in source or self.meanings.cosine(claim, source) < NEAR:
             return False
         if ours.words <= theirs.words and _amounts_clash(claim, source):
+            return True
+        if (
+            not ours.negated
+            and says_to_skip(claim)
+            and not says_to_skip(source)
+            and skips(self.meanings, claim, source)
+        ):
             return True
         if is_unspaced(claim) or ours.words == theirs.words:
             return ours.negated != theirs.negated and len(ours.words & theirs.words) >= 0.7 * len(ours.words)

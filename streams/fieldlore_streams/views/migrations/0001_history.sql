@@ -34,7 +34,7 @@ ENGINE = ReplacingMergeTree ORDER BY (cause, source_offset) SETTINGS fsync_after
 
 CREATE TABLE IF NOT EXISTS publications (
     record_id String, id String, source String, field String, practitioner String, path String, blob String, size Int64,
-    again Bool, reading String, consent String, visible_to Array(String),
+    again Bool, rests_on Array(String), reading String, consent String, visible_to Array(String),
     actor String, happened_at DateTime64(6, 'UTC'), recorded_at DateTime64(6, 'UTC')
 ) ENGINE = ReplacingMergeTree ORDER BY (record_id, id) SETTINGS fsync_after_insert = 1;
 
@@ -73,7 +73,7 @@ CREATE TABLE IF NOT EXISTS reviews (
 
 CREATE TABLE IF NOT EXISTS asset_versions (
     asset_id String, version Int64, field LowCardinality(String), kind LowCardinality(String),
-    status LowCardinality(String), wording_id String, reviewed Bool, outdated Bool,
+    status LowCardinality(String), wording_id String, worded_from String, reviewed Bool, outdated Bool,
     supports Array(Tuple(candidate_id String, record_id String, publication String, practitioner String, said_as String)),
     approved Bool, endorsers Array(String), endorsed_to LowCardinality(String), awaited Int64, reviser Nullable(String),
     links Array(Tuple(asset_id String, relation String, reason String)), successors Array(String), failed_in Array(String),
@@ -84,19 +84,25 @@ CREATE TABLE IF NOT EXISTS interactions (
     id String, actor String, agent Nullable(String), field Nullable(String), question String, facts Array(String),
     decision String, text String, reason String, citations Array(Tuple(asset_id String, version Int64, field String)),
     channel LowCardinality(String), scored_in String, conversation Nullable(String), questions Array(String), draft String,
-    model String, writing String, reached Array(String), release Nullable(String), recorded_at DateTime64(6, 'UTC')
+    rests_on Array(String), model String, writing String, reached Array(String), release Nullable(String), recorded_at DateTime64(6, 'UTC')
 ) ENGINE = ReplacingMergeTree ORDER BY id SETTINGS fsync_after_insert = 1, index_granularity = 512;
 
 CREATE TABLE IF NOT EXISTS fields (name String, version Int64, id String, terms String)
 ENGINE = ReplacingMergeTree ORDER BY (name, version, id) SETTINGS fsync_after_insert = 1;
 
+-- In stretches of the log, so that a look back at any time, or a replay, reads one stretch of each partition.
 CREATE TABLE IF NOT EXISTS steps (
-    agent String, field LowCardinality(String), offset Int64, kind LowCardinality(String), id String,
+    partition UInt32, stretch Int64, agent String, field LowCardinality(String), offset Int64, kind LowCardinality(String), id String,
     happened_at DateTime64(6, 'UTC'), recorded_at DateTime64(6, 'UTC'), pass_rate Nullable(Float64), count Int64,
     confidence Float64, efficacy Nullable(Float64), curiosity Float64, utility Float64, forecast Float64,
     passes Float64, fails Float64, confidence_floor Float64, efficacy_floor Float64,
-    shortfall LowCardinality(String), gate_changed Bool, drift Int8, scored_at DateTime64(6, 'UTC')
-) ENGINE = ReplacingMergeTree ORDER BY (agent, field, offset) SETTINGS fsync_after_insert = 1;
+    shortfall LowCardinality(String), gate_changed Bool, drift Int8, scored_at DateTime64(6, 'UTC'),
+    INDEX by_time recorded_at TYPE minmax GRANULARITY 1
+) ENGINE = ReplacingMergeTree ORDER BY (partition, stretch, agent, field, offset) SETTINGS fsync_after_insert = 1;
+
+-- The last step of each agent and field in each stretch.
+CREATE TABLE IF NOT EXISTS stretch_ends AS steps
+ENGINE = ReplacingMergeTree(offset) ORDER BY (partition, stretch, agent, field) SETTINGS fsync_after_insert = 1;
 
 CREATE TABLE IF NOT EXISTS standings AS steps
 ENGINE = ReplacingMergeTree(offset) ORDER BY (agent, field) SETTINGS fsync_after_insert = 1;

@@ -2,7 +2,7 @@
 CREATE TABLE IF NOT EXISTS assertions (
     event String, number Int64, agent Nullable(String), field LowCardinality(String), conversation Nullable(String),
     asset_id Nullable(String), asset_version Nullable(Int64), subject_id String, type String, subject String,
-    value String, conditions Array(String), quote String, disproof String, recorded_at DateTime64(6, 'UTC'),
+    value String, conditions Array(String), quote String, disproof String, rests_on Array(String), recorded_at DateTime64(6, 'UTC'),
     earliness Int64 MATERIALIZED -toUnixTimestamp64Micro(recorded_at)
 ) ENGINE = ReplacingMergeTree(earliness) ORDER BY (event, number) SETTINGS fsync_after_insert = 1, index_granularity = 512;
 

@@ -1,10 +1,14 @@
 -- Publications with how each ended, oldest first. With no record ids, all of them.
 WITH {ids:Array(String)} AS wanted
 SELECT p.record_id AS record_id, p.path AS path,
-    if(f.fate = '' OR (f.fate = 'done' AND p.id IN (SELECT publication FROM comparisons FINAL WHERE NOT done)), 'queued', f.fate) AS status,
-    if(f.fate = 'failed', x.reason, '') AS reason, p.field AS field, p.practitioner AS practitioner,
+    multiIf(
+        p.record_id IN withdrawn, 'withdrawn',
+        f.fate = '' OR (f.fate = 'done' AND p.id IN (SELECT publication FROM comparisons FINAL WHERE NOT done)), 'queued',
+        f.fate
+    ) AS status, p.rests_on AS rests_on,
+    if(status = 'failed', x.reason, '') AS reason, p.field AS field, p.practitioner AS practitioner,
     f.version AS version, f.replaces AS replaces,
-    if(f.fate = 'done' AND n.source_offset > f.source_offset, n.successor, NULL) AS replaced_by, f.assets AS assets,
+    if(f.fate = 'done' AND n.source_offset > f.source_offset, n.successor, NULL) AS replaced_by, if(status = 'withdrawn', 0, f.assets) AS assets,
     p.id AS publication, p.source AS source, p.blob AS blob, p.size AS size,
     p.reading AS reading, p.consent AS consent, p.visible_to AS visible_to, t.characters AS characters,
     t.extractor AS extractor, t.refused AS refused, t.chunks AS chunks, t.calls AS calls, p.again AS again,

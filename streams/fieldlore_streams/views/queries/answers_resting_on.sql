@@ -1,0 +1,1 @@
+SELECT id FROM interactions FINAL WHERE hasAny(arrayPushBack(rests_on, id), {ids:Array(String)})

@@ -1,0 +1,3 @@
+-- A person's credentials, conduct and replies.
+SELECT DISTINCT id FROM envelopes
+WHERE topic = 'escalations' AND {name:String} IN (JSONExtractString(body, 'name'), JSONExtractString(body, 'expert'))

@@ -1,0 +1,1 @@
+SELECT * FROM withdrawals FINAL ORDER BY recorded_at, id

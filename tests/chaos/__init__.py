@@ -1,0 +1,1 @@
+"""Faults under mixed load. A run records a history, and a judge reads it afterwards."""
