@@ -1,7 +1,9 @@
 """Writes down up to half a minute of speech, in the language in which it is spoken."""
 
+import sys
 from collections.abc import Iterator
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 from ctranslate2 import StorageView, models
@@ -19,9 +21,15 @@ _TICK = 320  # the samples from one time token to the next
 _THREADS = 2
 
 
+def _arithmetic() -> str:
+    """On an AMD processor without VNNI, CTranslate2's 8-bit path mishears what its other paths get right."""
+    processor = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
+    return "float32" if "AuthenticAMD" in processor and "vnni" not in processor else "int8"
+
+
 class Whisper:
     def __init__(self) -> None:
-        self._model = models.Whisper(str(fetch_model()), compute_type="int8", intra_threads=_THREADS)
+        self._model = models.Whisper(str(fetch_model()), compute_type=_arithmetic(), intra_threads=_THREADS)
         self._tokenizer = Tokenizer.from_file(str(published("tokenizer.json")))
         self._bands = np.array(settings("preprocessor_config.json")["mel_filters"], np.float32)
         self._first_time: int = settings("generation_config.json")["no_timestamps_token_id"] + 1
