@@ -24,3 +24,10 @@ def pytest_runtest_makereport(item):
         for log in sorted((system.home / "logs").glob("*.log")):
             report.sections.append((log.name, log.read_text(errors="replace")[-1500:]))
     return report
+
+
+@pytest.fixture(scope="session")
+def small_model(tmp_path_factory):
+    from tests.small_model import write_small_model
+
+    return write_small_model(tmp_path_factory.mktemp("model"))

@@ -2,6 +2,8 @@
 
 import json
 import os
+import time
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import islice
@@ -155,7 +157,7 @@ class Client:
         reason: str = "",
         **which: Unpack[Which],
     ) -> list[Json]:
-        """`approve`, `reject`, `retire`, `resolve`, `keep_both` or `merge`. Each result says whether it `applied`."""
+        """`approve`, `reject`, `retire`, `resolve`, `keep_both`, `merge` or `reopen`. Each says if it `applied`."""
         seen = assets if isinstance(assets, Mapping) else dict.fromkeys(_listed(assets))
         filters = _given(which) | {"kind": _listed(which.get("kind")), "field": _listed(which.get("field"))}
         by = {"reviewer": reviewer or self.connection.user, "reason": reason}
@@ -398,6 +400,75 @@ class Client:
 
     def withdrawals(self) -> list[Json]:
         return self._many("GET", "/audit/withdrawals")
+
+    def pairs(self) -> list[Json]:
+        return self._many("GET", "/pairs")
+
+    def import_pairs(
+        self, pairs: Iterable[Mapping[str, str]], *, origin: str = "imported", field: str = "general"
+    ) -> Json:
+        """Each has a `prompt`, a `chosen` and a `rejected` answer. `origin` may also be `golden` or `held_out`."""
+        return self._one("POST", "/pairs", {"pairs": list(pairs), "origin": origin, "field": field})
+
+    def calibrate(
+        self, target: str | None = None, *, release: bool = False, seed: int = 0, wait: bool = True
+    ) -> list[Json]:
+        """Train and check `answers`, an `extractor/FIELD`, or all. What passes is deployed."""
+        runs = self._many("POST", "/calibrations", {"target": target, "release": release, "seed": seed})
+        return [deque(self.follow_run(run), 1)[0] for run in runs] if wait else runs
+
+    def follow_run(self, run: Json) -> Iterator[Json]:
+        """The run as it is, every half second until it has ended."""
+        yield run
+        while run["status"] == "running":
+            time.sleep(0.5)
+            yield (run := self.adapter(run["run_id"]))
+
+    def adapters(self) -> list[Json]:
+        return self._many("GET", "/adapters")
+
+    def adapter(self, run_id: str) -> Json:
+        return self._one("GET", f"/adapters/{_part(run_id)}")
+
+    def compare_adapters(self, run_id: str, to: str) -> list[Json]:
+        return self._many("GET", f"/adapters/{_part(run_id)}/comparison", to=to)
+
+    def adapter_files(self, run_id: str, blob: str) -> bytes:
+        with self.connection.stream("GET", f"/adapters/{_part(run_id)}/files/{_part(blob)}", {}) as response:
+            return response.read()
+
+    def roll_back(self, to: str | None = None, *, target: str = "answers") -> Json:
+        """To a run, to "none", or by default to what the deployed one replaced."""
+        return self._one("POST", "/adapters/rollback", {"target": target, "to": to})
+
+    def evaluate(self, /, questions: Iterable[Mapping[str, Any]], *, wait: bool = True, **more: Any) -> Json:
+        """Also takes a `field`, the context budget in `tokens`, and `answer_tokens`."""
+        started = self._one("POST", "/evaluations", {"questions": list(questions), **more})
+        return deque(self.follow_evaluation(started), 1)[0] if wait else started
+
+    def follow_evaluation(self, evaluation: Json) -> Iterator[Json]:
+        yield evaluation
+        while evaluation["status"] == "running":
+            time.sleep(1)
+            yield (
+                evaluation := next(e for e in self.evaluations() if e["evaluation_id"] == evaluation["evaluation_id"])
+            )
+
+    def evaluations(self) -> list[Json]:
+        return self._many("GET", "/evaluations")
+
+    def console_link(self) -> str:
+        """It opens the console once, within ten minutes, with this token's rights."""
+        return f"{self.connection.url}/#login={self._one('POST', '/logins', {'user': self.connection.user})['code']}"
+
+    def libraries(self, *, as_of: When = None) -> list[Json]:
+        return self._many("GET", "/libraries", as_of=as_of)
+
+    def record_excerpt(self, record_id: str, start: int, end: int) -> Json:
+        return self._one("GET", f"/records/{_part(record_id)}/excerpt", start=start, end=end)
+
+    def confidence_curve(self, agent: str, field: str, *, points: int = 200) -> list[Json]:
+        return self._many("GET", "/confidence/curve", agent=agent, field=field, points=points)
 
     def caller(self) -> Json:
         return self._one("GET", "/caller")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from fieldlore_infra.detached import detach, run_detached
@@ -45,7 +46,7 @@ def up(home: Home, progress: Progress, on_ready: Callable[[Running], None]) -> N
         home.forget_ready(SUPERVISOR)
         announce(running)
         home.token()
-        children = [*_broker(home, settings, ports, progress), *_python_children(settings, kafka, ports.api)]
+        children = [*_broker(home, settings, ports, progress), *_python_children(settings, kafka, ports)]
         _fetch_models(progress)
         progress(f"Starting {', '.join(child.name for child in children)}")
         supervise(home, children, lock, running, announce, progress, on_ready)
@@ -62,12 +63,15 @@ def _settings(home: Home) -> Settings:
     from fieldlore_infra.settings import Settings
 
     try:
-        return Settings()
+        settings = Settings()
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise StackError(f"Bad settings ({faults}). Mend {home.settings_file} or the FIELDLORE_* variables.") from None
     except (ValueError, OSError) as error:
         raise StackError(f"Cannot read {home.settings_file} ({error}). Mend or remove it.") from None
+    if settings.base_model and settings.run_ray and not (find_spec("torch") and find_spec("peft")):
+        raise StackError('base_model needs the extra `torch`: run pip install ".[torch]" in fieldlore\'s folder.')
+    return settings
 
 
 def _broker(home: Home, settings: Settings, ports: Ports, progress: Progress) -> list[Child]:
@@ -83,13 +87,14 @@ def _broker(home: Home, settings: Settings, ports: Ports, progress: Progress) ->
     return []
 
 
-def _python_children(settings: Settings, kafka: str, port: int) -> Iterator[Child]:
+def _python_children(settings: Settings, kafka: str, ports: Ports) -> Iterator[Child]:
     from fieldlore_infra.ray_cluster import LOCAL_ONLY
 
     environment = {
         "FIELDLORE_KAFKA": kafka,
-        "FIELDLORE_PORT": str(port),
-        "FIELDLORE_URL": _url(settings.host, port),
+        "FIELDLORE_PORT": str(ports.api),
+        "FIELDLORE_URL": _url(settings.host, ports.api),
+        "FIELDLORE_MODEL_URL": settings.model_url or _url(LOOPBACK, ports.model),
         "PYTHONUNBUFFERED": "1",
     }
     environment |= {"FIELDLORE_TOKEN": ""}  # one meant for another machine; the children read this home's

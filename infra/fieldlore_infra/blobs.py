@@ -39,6 +39,15 @@ class Blobs:
             system.put_file(copy.name, f"{root}/{digest}")
         return digest
 
+    def put_bytes(self, content: bytes) -> str:
+        with tempfile.NamedTemporaryFile() as file:
+            Path(file.name).write_bytes(content)
+            return self.put(Path(file.name))
+
+    def read(self, digest: str) -> bytes:
+        with self.local(digest) as path:
+            return path.read_bytes()
+
     @contextmanager
     def local(self, digest: str) -> Iterator[Path]:
         """A file with the blob's bytes, to read within the block. Raises FileNotFoundError if there is none."""

@@ -20,6 +20,7 @@ class Ports:
     api: int
     broker: int
     controller: int
+    model: int
 
 
 def choose_ports(home: Home, host: str = LOOPBACK, api: int | None = None) -> Ports:
@@ -30,7 +31,8 @@ def choose_ports(home: Home, host: str = LOOPBACK, api: int | None = None) -> Po
         raise StackError(f"Port {api} on {host} is taken. Stop what listens there, or change or unset FIELDLORE_PORT.")
     api = api or _free_port(host, earlier.get("api"), ())
     broker = _free_port(LOOPBACK, earlier.get("broker"), [api])
-    ports = Ports(api, broker, _free_port(LOOPBACK, earlier.get("controller"), [api, broker]))
+    controller = _free_port(LOOPBACK, earlier.get("controller"), [api, broker])
+    ports = Ports(api, broker, controller, _free_port(LOOPBACK, earlier.get("model"), [api, broker, controller]))
     draft = file.with_suffix(".draft")
     draft.write_text(json.dumps(asdict(ports)))
     draft.replace(file)

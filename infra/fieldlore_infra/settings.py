@@ -66,6 +66,10 @@ class Settings(BaseSettings):
     llm_input_price: float = Field(0, ge=0)
     llm_output_price: float = Field(0, ge=0)
 
+    base_model: str | None = None
+    model_url: str | None = None  # where the `ray` process serves it; `up` chooses this
+    calibrate_every: float = Field(6, ge=0)  # hours
+
     webhooks: Annotated[list[Secret[HttpUrl]], NoDecode, BeforeValidator(_listed)] = []
     webhook_secret: Annotated[SecretStr, AfterValidator(_signing_secret)] | None = None
     silent_after: float = Field(3600, gt=0)
@@ -76,6 +80,10 @@ class Settings(BaseSettings):
         if bool(self.llm_url) != bool(self.llm_model):
             raise ValueError("llm_url and llm_model go together")
         return self
+
+    def own_token(self, home: Home) -> str:
+        """What this system's processes show each other."""
+        return self.token.get_secret_value() if self.token else home.token()
 
     @classmethod
     def settings_customise_sources(

@@ -13,6 +13,13 @@ from fieldlore_schemas.events.assertions import (
     SubjectNamed,
     WordsSubmitted,
 )
+from fieldlore_schemas.events.calibrations import (
+    AdapterDeployed,
+    CalibrationEnded,
+    CalibrationProgressed,
+    CalibrationRequested,
+    PairFormed,
+)
 from fieldlore_schemas.events.confidence import (
     ConfidenceStepped,
     Drifted,
@@ -23,6 +30,7 @@ from fieldlore_schemas.events.confidence import (
     ScoreGiven,
 )
 from fieldlore_schemas.events.escalations import ConductObserved, Escalated, ExpertReplied, ExpertVerified
+from fieldlore_schemas.events.evaluations import EvaluationStarted, QuestionEvaluated
 from fieldlore_schemas.events.glossary import TermAligned, TermDefined
 from fieldlore_schemas.events.governance import TokenIssued, TokenRevoked, Withdrawn
 from fieldlore_schemas.events.interactions import AnswerStreamed, QuestionAnswered
@@ -92,10 +100,13 @@ SCORES = Topic(
 WORDS = Topic("words", "fact", (WordsSubmitted,))
 SUBJECTS = Topic("subjects", "fact", (SubjectNamed,))
 ALERTS = Topic("alerts", "fact", (FellSilent,))
-INTERACTIONS = Topic("interactions", "fact", (QuestionAnswered, AnswerStreamed))
+INTERACTIONS = Topic("interactions", "fact", (QuestionAnswered, AnswerStreamed, EvaluationStarted, QuestionEvaluated))
 RUNS = Topic("runs", "fact", (RunMoved,))
 ESCALATIONS = Topic("escalations", "fact", (Escalated, ExpertReplied, ExpertVerified, ConductObserved))
 RELEASES = Topic("releases", "fact", (ReleaseTagged, ReleasePinned))
+CALIBRATIONS = Topic(
+    "calibrations", "fact", (PairFormed, CalibrationRequested, CalibrationProgressed, CalibrationEnded, AdapterDeployed)
+)
 GOVERNANCE = Topic("governance", "fact", (TokenIssued, TokenRevoked, Withdrawn))
 DEAD_LETTERS = Topic("dead-letters", "fact", (DeadLetter,))
 ASSETS = Topic("assets", "derived", (AssetChanged, ComparisonsMoved, RecordSettled, TermAligned, Refused, Folded))
@@ -122,6 +133,7 @@ FACTS = (
     RUNS,
     ESCALATIONS,
     RELEASES,
+    CALIBRATIONS,
     GOVERNANCE,
     DEAD_LETTERS,
 )

@@ -21,6 +21,9 @@ BENCHMARKS = (
     "fields",
     "ask",
     "operators",
+    "dpo",
+    "learning",
+    "reviews",
 )
 
 

@@ -10,8 +10,6 @@ import tempfile
 from pathlib import Path
 
 import jgo
-import platformdirs
-from uv import find_uv_bin
 
 from fieldlore_infra.java import find_java
 from fieldlore_infra.kafka_client import topic_name
@@ -19,10 +17,12 @@ from fieldlore_infra.kafka_server import VERSION
 from fieldlore_schemas.events.confidence import ScoreGiven
 from fieldlore_schemas.schema import generate
 from fieldlore_schemas.topics import SCORES
+from tests.benchmarks.environments import python_with
 from tests.benchmarks.figure import progress
 
 ROOT = Path(__file__).parents[2]
 PEERS = Path(__file__).parent / "peers"
+BYTEWAX_PYTHON = "3.12"  # the newest that it is built for
 PATIENCE = 600  # seconds for one run
 
 
@@ -31,20 +31,13 @@ def install_peers():
     jars = jgo.build(f"org.apache.kafka:kafka-streams:{VERSION}+org.apache.avro:avro:1.12.0").all_jars
     java = [find_java(None, progress), "-Djava.io.tmpdir=.", "-cp", os.pathsep.join(map(str, jars))]
     return {
-        "Quix Streams": [python_with("quix", "quixstreams==3.28.1"), PEERS / "on_quix.py"],
-        "Bytewax": [python_with("bytewax", "bytewax[kafka]==0.21.1"), PEERS / "on_bytewax.py"],
+        "Quix Streams": [python_with("quix", "quixstreams==3.28.1", "fastavro"), PEERS / "on_quix.py"],
+        "Bytewax": [
+            python_with("bytewax", "bytewax[kafka]==0.21.1", "fastavro", python=BYTEWAX_PYTHON),
+            PEERS / "on_bytewax.py",
+        ],
         "Kafka Streams": [*java, PEERS / "OnKafkaStreams.java"],
     }
-
-
-def python_with(name, requirement):
-    folder, uv = platformdirs.user_cache_path("fieldlore") / "peers" / name, [find_uv_bin(), "--quiet"]
-    python = folder / "bin" / "python"
-    if not python.exists():
-        progress(f"Installing {requirement} in {folder}")
-        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
-    subprocess.run([*uv, "pip", "install", "--python", python, requirement, "fastavro"], check=True)
-    return python
 
 
 def run_peer(command, settings, backlog):

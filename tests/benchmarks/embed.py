@@ -14,7 +14,8 @@ from fieldlore.publishing import files_in
 from fieldlore_workers.embed import Embedder
 from fieldlore_workers.extract.sentences import sentences
 from fieldlore_workers.read import read
-from tests.benchmarks.contestants import PEERS, python_with
+from tests.benchmarks.contestants import PEERS
+from tests.benchmarks.environments import python_with
 from tests.benchmarks.figure import Figure, progress
 from tests.conftest import SHARED
 from tests.system.running import Running

@@ -14,7 +14,7 @@ ROLES = ("producer", "reviewer", "agent", "auditor")
 BAN, QUESTION = "Never bypass the interlock on the press.", "Can I bypass the interlock on the press?"
 # Written out apart from the product's own table. An administrator may call everything, and alone what is not here.
 ALLOWED = {
-    "producer reviewer agent auditor": "GET status fields caller",
+    "producer reviewer agent auditor": "GET status fields caller; POST logins",
     "producer": "POST records records/retry scores scores/file logs traces engagement assertions results",
     "producer reviewer": "POST records/settled",
     "producer reviewer auditor": "GET records records/ID/refusals",
@@ -24,9 +24,11 @@ ALLOWED = {
     "reviewer agent auditor": "GET skills skills/ID skill-folders runs/ID runs/ID/deliverable",
     "reviewer auditor": """GET records/usage records/ID/text cases cases/ID glossary assets assets/ID export
         reviews/queue reviews/policies releases releases/ID/diff gaps inbox experts confidence confidence/history
-        events alerts assertions contradictions corrections audit/trace/ID audit/diff""",
+        events alerts assertions contradictions corrections audit/trace/ID audit/diff
+        adapters adapters/ID adapters/ID/comparison libraries records/ID/excerpt confidence/curve audit/span
+        evaluations""",
     "agent": "POST runs runs/ID/moves chat/completions; GET models",
-    "auditor": """GET metrics audit/dead-letters audit/withdrawals audit/checkpoint audit/export;
+    "auditor": """GET metrics pairs audit/dead-letters audit/withdrawals audit/checkpoint audit/export;
         POST audit/replay audit/what-if audit/sql audit/verify""",
 }
 ABLE = {
@@ -59,7 +61,7 @@ def refused(status, operation, *given, **named):
 def test_every_route_refuses_no_token_a_false_one_and_each_wrong_role(system, tokens):
     paths = system.http.get("/openapi.json").json()["paths"]
     routes = {(method.upper(), re.sub(r"{\w+}", "ID", path)) for path in paths for method in paths[path]}
-    routes = {route for route in routes if not route[1].startswith(("/schemas", "/subjects"))}  # the public registry
+    routes = {route for route in routes if not route[1].startswith(("/schemas", "/subjects", "/session"))}  # public
     assert set(ABLE) <= routes
     able = ABLE | {("GET", "/metrics"): ["auditor"], ("POST", "/mcp"): ["agent"]}
     with httpx.Client(base_url=system.url, trust_env=False) as http:

@@ -6,6 +6,7 @@ import openai
 import pytest
 
 from fieldlore import FieldloreError
+from fieldlore.evaluation.grading import RUBRIC
 from tests.language_model.scripted import Reply, Scripted, error, says
 from tests.system.running import Running, eventually
 
@@ -202,3 +203,39 @@ def test_an_agent_that_keeps_contradicting_itself_is_told_to_take_more_care(serv
         "traits"
     ]
     assert len(prompt(server)) > len(neutral) and {each["name"]: each["weight"] for each in traits}["caution"] > 0.55
+
+
+def test_three_arms_are_scored_against_known_answers_and_by_a_judge_that_cannot_tell_them_apart(served):
+    own, server = served
+    judged = []
+
+    def reply(request):
+        first, last = (request.body["messages"][n]["content"] for n in (0, -1))
+        if first.startswith("You grade"):
+            judged.append(json.loads(last))
+            return says(json.dumps(dict.fromkeys(RUBRIC, 80 if "5 seconds" in judged[-1]["answer"] else 20)))
+        return says("It is 15 seconds." if first == last else "One minute." if "excerpt" in first else "5 seconds [1].")
+
+    server.reply = reply
+    known = {"question": QUESTION, "answer": "5 seconds", "practitioner": "ana", "difficulty": "easy"}
+    tasks = [
+        known,
+        known,
+        {"question": QUESTION, "practitioner": "bo"},
+        known | {"answer": "never", "practitioner": "cy"},
+    ]
+    (found,) = own.json("evaluate", "-", "--field", FIELD, stdin="\n".join(map(json.dumps, tasks)).encode())
+    assert (found["status"], found["answered"], sum(found["libraries"].values())) == ("done", 4, 4)
+    assert [each[name] for each in found["arms"][1:] for name in ("mean", "pass_rate")] == pytest.approx(
+        [0.2 / 3, 0, 1.8 / 3, 0.75]
+    )
+    assert [each["C"] for each in found["by_practitioner"]] == [1, 0.8, 0] and found["by_practitioner"][0]["A"] == 0
+    assert len({json.dumps(each | {"answer": ""}) for each in judged}) == 1 and "[1]" not in str(judged)
+    eventually(lambda: [each["count"] for each in own.client.confidence(agent="evaluation-C")] == [4])
+    assert [each["reason"] for each in own.client.inbox() if each["agent"] == "evaluation-C"] == [
+        "it failed in an evaluation"
+    ]
+    assert not any("One minute" in each["rejected"] for each in own.client.pairs())
+    server.reply = lambda _: error(500)
+    failed = own.run("evaluate", "-", stdin=json.dumps(known).encode(), check=False)
+    assert failed.returncode and "failed on 1" in failed.stderr

@@ -45,12 +45,11 @@ class Consolidating:
                 await self.log.append(LIBRARY, await asyncio.gather(*map(self._compare, fields)))
 
     async def _due(self, http: httpx.AsyncClient) -> list[Neighbourhood]:
-        token = self.log.settings.token
         try:
             answer = await http.get(
                 "/v1/comparisons/due",
                 params={"limit": FOR_EACH_JUDGE * self.judges.size},
-                headers={"Authorization": f"Bearer {token.get_secret_value() if token else self.home.token()}"},
+                headers={"Authorization": f"Bearer {self.log.settings.own_token(self.home)}"},
             )
             return TypeAdapter(list[Neighbourhood]).validate_json(answer.raise_for_status().content)
         except httpx.HTTPError as error:  # the API is starting, or has lost Kafka; `status` shows either

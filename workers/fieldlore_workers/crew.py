@@ -9,6 +9,11 @@ import ray
 from ray.exceptions import RayActorError
 
 
+def gpu_share(share: float) -> float:
+    """Ray hides the GPU from an actor that asks for none."""
+    return share if ray.cluster_resources().get("GPU") else 0
+
+
 class Crew:
     def __init__(
         self, kind: type, size: int, *arguments: object, keep: int = 1, gpu: float = 0, idle_seconds: float = 20

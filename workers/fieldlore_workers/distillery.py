@@ -4,9 +4,9 @@ import asyncio
 import logging
 import os
 from collections import deque
+from functools import lru_cache
 from typing import Any
 
-import ray
 from aiokafka.errors import MessageSizeTooLargeError
 from ray.exceptions import RayActorError, RayError, RayTaskError
 from tenacity import retry, retry_if_exception, retry_if_exception_type, stop_after_attempt
@@ -17,7 +17,7 @@ from fieldlore_schemas.envelope import derive_id, originating
 from fieldlore_schemas.events.records import PassageExtracted, RecordExtracted, RecordFailed, RecordPublished
 from fieldlore_schemas.passages import Passage
 from fieldlore_schemas.topics import LIBRARY
-from fieldlore_workers.crew import Crew
+from fieldlore_workers.crew import Crew, gpu_share
 from fieldlore_workers.extractor import Extractor
 from fieldlore_workers.language_model import ModelFailure
 from fieldlore_workers.language_model.endpoint import endpoint_of
@@ -48,12 +48,12 @@ class Distillery:
         cores = min(os.cpu_count() or 1, 8)
         by_model = log.settings.llm_url and log.settings.llm_extracts
         workers = min(cores, log.settings.llm_concurrency) if by_model else cores
-        self.log = log
+        self.log, self.sieve = log, lru_cache(64)(blobs.read)
         # Three lanes, so that notes never wait behind large files, and neither behind scans and recordings.
         self.quick = Crew(reader, max(2, cores), blobs)
         self.large, self.slow = (Crew(reader, max(2, cores // 2), blobs, keep=0) for _ in range(2))
         self.extractors = Crew(
-            extractor, workers, endpoint_of(log.settings, workers) if by_model else None, gpu=_share_of_gpu(workers)
+            extractor, workers, endpoint_of(log.settings, workers) if by_model else None, gpu=gpu_share(0.5 / workers)
         )
         # A language model's calls have time-outs of their own, and a passage makes many.
         self.extraction_seconds = None if by_model else PASSAGE_SECONDS
@@ -68,7 +68,7 @@ class Distillery:
         try:
             await self._in_its_lane(record)
             end = RecordExtracted(**_envelope(record, "extracted"), source=record.source, again=record.again)
-        except (Failure, RayError, TimeoutError, MessageSizeTooLargeError, ValueError) as error:
+        except (Failure, RayError, TimeoutError, MessageSizeTooLargeError, ValueError, FileNotFoundError) as error:
             logging.getLogger(__name__).warning("%s failed: %s", record.record_id, type(error).__name__)
             end = RecordFailed(
                 **_envelope(record, "failed"), reason=_reason(error), by_language_model=_from_model(error.__cause__)
@@ -122,13 +122,9 @@ class Distillery:
 
     @retry(retry=retry_if_exception(_worth_retrying), stop=stop_after_attempt(ATTEMPTS), reraise=True)
     async def _extraction(self, record: RecordPublished, passage: Passage) -> Any:
+        sieve = await asyncio.to_thread(self.sieve, record.sieve) if record.sieve else None
         async with self.extractors.member() as extractor:
-            return await asyncio.wait_for(extractor.extract.remote(record, passage), self.extraction_seconds)
-
-
-def _share_of_gpu(workers: int) -> float:
-    """Ray hides the GPU from an actor that asks for none. Half of it stays free for training."""
-    return 0.5 / workers if ray.cluster_resources().get("GPU") else 0
+            return await asyncio.wait_for(extractor.extract.remote(record, passage, sieve), self.extraction_seconds)
 
 
 def _envelope(record: RecordPublished, part: object) -> dict[str, Any]:

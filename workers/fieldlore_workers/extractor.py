@@ -4,6 +4,7 @@ from __future__ import annotations  # Ray reads an actor's signatures, and one n
 
 import unicodedata
 from dataclasses import asdict, replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 from fieldlore_schemas.comparison import Neighbourhood
@@ -18,6 +19,7 @@ from fieldlore_schemas.events.records import (
     Wording,
 )
 from fieldlore_schemas.passages import Passage, Proposal
+from fieldlore_workers.calibration.sieve import Sieve, features_of
 from fieldlore_workers.compare.judge import Judge
 from fieldlore_workers.embed import Embedder
 from fieldlore_workers.encoders import has_gpu
@@ -46,7 +48,7 @@ class Extractor:
 
             self.model = ModelExtractor(endpoint)
 
-    def extract(self, record: RecordPublished, passage: Passage) -> Extraction:
+    def extract(self, record: RecordPublished, passage: Passage, sieve: bytes | None = None) -> Extraction:
         page = page_of(passage, self.labeller)
         name, proposals, usage = self._propose(page, passage)
         proposals = proposals or (as_given(page) if record.reading.is_advice else [])
@@ -55,18 +57,27 @@ class Extractor:
             for each in proposals
         ]
         passed = [proposal for proposal, refusal in judged if not refusal]
+        sifted = self._sifted(passed, Sieve.read(sieve)) if sieve and not record.reading.is_advice else []
+        passed = [each for each in passed if each not in sifted]
         worded = zip(passed, word(self.embedder, passed), strict=True)
         return Extraction(
-            extractor=name,
+            extractor=f"{name}+{record.sieve[:8]}" if record.sieve else name,
             candidates=[_candidate(record, _case_id(record, page, each), each, wording) for each, wording in worded],
             cases=cases_in(page, record.record_id, record.practitioner),
-            refused=[_refused(proposal, refusal) for proposal, refusal in judged if refusal],
+            refused=[_refused(proposal, refusal) for proposal, refusal in judged if refusal]
+            + list(map(_unwanted, sifted)),
             usage=usage,
         )
 
     def compare(self, due: list[Neighbourhood]) -> dict[str, Any]:
         """In this actor, since a process of its own would cost more memory than the judge does."""
         return self.judge.compare(due)
+
+    def _sifted(self, proposals: list[Proposal], sieve: Sieve) -> list[Proposal]:
+        if not (doubted := [each for each in proposals if each.kind != "skill"]):
+            return []
+        features = features_of(self.embedder, self.labeller, [(each.statement, each.topic) for each in doubted])
+        return list(compress(doubted, ~sieve.keeps(features, [each.statement for each in doubted])))
 
     def _propose(self, page: Page, passage: Passage) -> tuple[str, list[Proposal], Usage]:
         if not self.model:
@@ -88,6 +99,13 @@ def refusal_on(page: Page, passage: Passage, proposal: Proposal) -> Refusal | No
 def _refused(proposal: Proposal, refusal: Refusal) -> RefusedProposal:
     where = proposal.evidence[0].where if proposal.evidence else ""
     return RefusedProposal(**asdict(refusal), statement=proposal.statement, where=where)
+
+
+def _unwanted(proposal: Proposal) -> RefusedProposal:
+    place = {"statement": proposal.statement, "where": proposal.evidence[0].where}
+    return RefusedProposal(
+        operator="learnt_from_reviews", reason="This field's reviewers reject the like of it.", **place
+    )
 
 
 def _case_id(record: RecordPublished, page: Page, proposal: Proposal) -> str:

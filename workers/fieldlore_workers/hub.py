@@ -24,3 +24,11 @@ class Published:
         """Holds the configuration and the weights."""
         self.file("config.json")
         return self.file("model.safetensors").parent
+
+
+def fetch_base(base: str) -> None:
+    """A user's language model, named with an optional @REVISION. Without the network, a cached copy will do."""
+    from huggingface_hub import snapshot_download
+
+    name, _, revision = base.partition("@")
+    snapshot_download(name, revision=revision or None, allow_patterns=["*.json", "*.jinja", "model*.safetensors"])

@@ -1,17 +1,13 @@
 """What a language model is told before it writes, and whether what it writes may leave."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from functools import cache, reduce
-from importlib.resources import files
-
-from jinja2 import Template
+from functools import reduce
 
 from fieldlore.agent.consulting import Found
 from fieldlore.agent.models import Models
+from fieldlore.agent.prompting import bearing_on, prompt_of
 from fieldlore_schemas.events.confidence import FieldTerms
 from fieldlore_schemas.events.interactions import Weight, Writing
 from fieldlore_streams.confidence import blending, personality
@@ -21,8 +17,6 @@ from fieldlore_streams.views.history import History, Row
 from fieldlore_streams.views.store import Store
 
 TURNS = 8
-MOST_CORRECTIONS, WEIGHED_CORRECTIONS, NEAR_A_CORRECTION = 8, 500, 0.35
-NEWEST, NEW_FOR = 3, timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -41,16 +35,18 @@ class Writer:
     history: History  # as the caller may see it
     agent: str
     model: str
+    adapter: str | None
 
     def brief(self, field: str | None, turns: Sequence[str], found: Found, only_these: bool) -> Briefing:
         fields = {field: 1.0} if field else self._fields(turns[-TURNS:], found)
         terms = blending.blended(fields, self.store.fields)
-        traits, corrections = self._traits(self.store.fields[terms.name]), self._corrections(turns[-TURNS:])
+        traits, known = self._traits(self.store.fields[terms.name]), corrections_of(self.history, self.agent, "")
+        corrections = bearing_on(turns[-TURNS:], known, self.models.vectors_of)
         standing = self.store.history.rows("standings", agent=self.agent, field=terms.name)
         shortfall = shortfall_against(standing[0], terms) if standing else "no answer has been scored yet"
         writing = Writing(
             model=self.model,
-            adapter=None,
+            adapter=self.adapter,
             field=terms.name,
             fields=_weights(fields),
             traits=_weights(traits),
@@ -59,8 +55,7 @@ class Writer:
             shortfall=shortfall,
         )
         manner = personality.instructions(traits, self.store.fields[terms.name])
-        prompt = _template().render(only_these=only_these, manner=manner, quoted=_quoted(found, corrections))
-        return Briefing(prompt if found.assets or corrections or manner else "", writing, corrections)
+        return Briefing(prompt_of(found.cited, corrections, manner, only_these), writing, corrections)
 
     def _fields(self, turns: Sequence[str], found: Found) -> dict[str, float]:
         """The fields of the assets count too, since the classifier knows only the built-in ones."""
@@ -84,31 +79,6 @@ class Writer:
             lambda traits, period: personality.evolved(traits, period, terms), periods, personality.neutral(terms)
         )
 
-    def _corrections(self, turns: Sequence[str]) -> list[Row]:
-        """The newest whatever they are about, and then those near the conversation in meaning."""
-        known = corrections_of(self.history, self.agent, "")[:WEIGHED_CORRECTIONS]
-        new = [each for each in known[:NEWEST] if each["recorded_at"] > datetime.now(UTC) - NEW_FOR]
-        older, asked = known[len(new) :], self.models.embedder.embed(turns)
-        nearness = [
-            float((self.models.vectors_of(each["subject"], each["against"]) @ asked.T).max(initial=0)) for each in older
-        ]
-        ranked = sorted(zip(nearness, older, strict=True), key=lambda each: -each[0])
-        return [*new, *(each for near, each in ranked if near >= NEAR_A_CORRECTION)][:MOST_CORRECTIONS]
-
-
-def _quoted(found: Found, corrections: list[Row]) -> str:
-    assets = [
-        {"n": number} | {name: asset[name] for name in ("kind", "topic", "statement", "holds")}
-        for number, asset in enumerate(found.cited, 1)
-    ]
-    return json.dumps({"assets": assets, "corrections": [each["text"] for each in corrections]}, ensure_ascii=False)
-
 
 def _weights(shares: dict[str, float]) -> list[Weight]:
     return [Weight(name=name, weight=share) for name, share in sorted(shares.items()) if share]
-
-
-@cache
-def _template() -> Template:
-    template: Template = Template(files(__package__).joinpath("prompt.md").read_text("utf-8"), trim_blocks=True)
-    return template

@@ -13,8 +13,10 @@ import uvloop
 from fieldlore.agent.models import Models
 from fieldlore.agent.upstream import Upstream
 from fieldlore.api.app import create_app
+from fieldlore.api.calibration import keep_calibrating
 from fieldlore.api.confidence import seed_fields
 from fieldlore.api.intake import take_in
+from fieldlore.api.pairs import keep_pairing
 from fieldlore.api.purging import keep_purging, keep_rolling
 from fieldlore.api.results import keep_forwarding
 from fieldlore.api.system import System
@@ -27,7 +29,7 @@ from fieldlore_infra.settings import Settings
 from fieldlore_infra.tuning import tune_for_streaming
 from fieldlore_schemas.topics import INTAKE
 from fieldlore_streams.views.live import LiveViews
-from fieldlore_workers.language_model.endpoint import endpoint_of
+from fieldlore_workers.language_model.endpoint import Endpoint, endpoint_of
 
 _running: set[asyncio.Task[None]] = set()
 
@@ -50,7 +52,9 @@ def _ended(task: asyncio.Task[None]) -> None:
 async def serve(home: Home, settings: Settings) -> None:
     shutil.rmtree(home.folder("scratch"))
     log = await Log.connect(settings)
-    system = System(home, log, LiveViews(home, log, spawn), Blobs.of(home, settings), Models(), _upstream(settings))
+    system = System(
+        home, log, LiveViews(home, log, spawn), Blobs.of(home, settings), Models(), _upstream(home, settings)
+    )
     await system.views.start()
     await seed_fields(system)
     await _start_background_work(system)
@@ -63,7 +67,9 @@ async def serve(home: Home, settings: Settings) -> None:
     await server.serve()
 
 
-def _upstream(settings: Settings) -> Upstream | None:
+def _upstream(home: Home, settings: Settings) -> Upstream | None:
+    if settings.base_model and settings.model_url:
+        return Upstream(Endpoint(settings.model_url, settings.base_model, home.token(), settings.llm_timeout))
     endpoint = endpoint_of(settings) if settings.llm_answers else None
     return Upstream(endpoint) if endpoint else None
 
@@ -76,7 +82,7 @@ async def _start_background_work(system: System) -> None:
         await webhooks.enrol()
         spawn(webhooks.run())
     spawn(watch_for_silence(system))
-    for keep in (keep_forwarding, keep_purging, keep_rolling):
+    for keep in (keep_forwarding, keep_purging, keep_rolling, keep_pairing, keep_calibrating):
         spawn(keep(system))
 
 

@@ -7,6 +7,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fieldlore.api.roles import ADMINISTRATOR, Caller
+from fieldlore.api.sessions import PREFIX, Sessions
 from fieldlore_streams.views.live import LiveViews
 
 NO_TOKEN = "send a valid token as `Authorization: Bearer TOKEN`; an administrator makes one with `fieldlore tokens`"
@@ -21,14 +22,15 @@ def digest_of(token: str) -> str:
 
 
 class Access:
-    def __init__(self, app: ASGIApp, views: LiveViews, token: str) -> None:
-        self.app, self.views, self.home_digest = app, views, digest_of(token)
+    def __init__(self, app: ASGIApp, views: LiveViews, sessions: Sessions, token: str) -> None:
+        self.app, self.views, self.sessions, self.home_digest = app, views, sessions, digest_of(token)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or not scope["path"].startswith(("/v1", "/metrics", "/mcp")):
             return await self.app(scope, receive, send)
         scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
-        digest = digest_of(token) if scheme.lower() == "bearer" else ""
+        token = token if scheme.lower() == "bearer" else ""
+        digest = self.sessions.digest_behind(token) if token.startswith(PREFIX) else digest_of(token)
         if not (caller := self._caller(digest)):
             return await JSONResponse({"detail": NO_TOKEN}, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
         if refusal := caller.refusal(scope.get("method", ""), scope["path"]):
@@ -39,7 +41,7 @@ class Access:
                 raise Revoked
             await send(message)
 
-        scope.setdefault("state", {})["caller"] = caller
+        scope.setdefault("state", {}).update(caller=caller, digest=digest)
         try:
             await self.app(scope, receive, while_valid)
         except* Revoked:

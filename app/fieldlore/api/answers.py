@@ -76,7 +76,9 @@ async def _written(turn: Interaction, upstream: Upstream, earlier: list[str]) ->
     ]
     try:
         turn.draft = said_in(
-            await upstream.call("POST", "chat/completions", {"model": upstream.endpoint.model, "messages": said})
+            await upstream.call(
+                "POST", "chat/completions", {"model": upstream.endpoint.model, "messages": said} | turn.weights
+            )
         )
     except UpstreamFailure:
         return "answer", compose(turn.found), "the language model failed, so these are the assets' own words"

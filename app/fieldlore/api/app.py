@@ -7,7 +7,7 @@ from importlib.metadata import version
 from aiokafka.errors import KafkaError
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from mcp.server.transport_security import TransportSecuritySettings
 
@@ -16,9 +16,12 @@ from fieldlore.api import (
     answers,
     assertions,
     audit,
+    calibration,
     cases,
     confidence,
+    console,
     consolidation,
+    evaluations,
     events,
     experts,
     gaps,
@@ -27,6 +30,7 @@ from fieldlore.api import (
     inbox,
     library,
     otlp,
+    pairs,
     proxy,
     queue,
     records,
@@ -40,6 +44,7 @@ from fieldlore.api import (
     withdrawals,
 )
 from fieldlore.api.access import Access
+from fieldlore.api.sessions import Sessions
 from fieldlore.api.system import System
 from fieldlore.api.uploads import Bounded
 from fieldlore.client import Client
@@ -71,6 +76,10 @@ OPERATIONS = (
     confidence,
     events,
     audit,
+    pairs,
+    calibration,
+    console,
+    evaluations,
 )
 
 
@@ -90,25 +99,22 @@ def create_app(system: System) -> FastAPI:
         lifespan=lambda _: tools.session_manager.run(),
     )
     app.router.routes += over_http.routes
-    app.state.system = system
+    app.state.system, app.state.sessions = system, Sessions(system.home.token())
     app.add_middleware(Bounded)
-    app.add_middleware(Access, views=system.views, token=system.home.token())
+    app.add_middleware(Access, views=system.views, sessions=app.state.sessions, token=system.home.token())
     for module in OPERATIONS:
         app.include_router(module.router, prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])
     if not system.log.settings.registry_url:
         app.include_router(registry.router)
     app.get("/metrics", include_in_schema=False)(health.metrics)
-    app.get("/", include_in_schema=False)(_front_page)
+    app.include_router(console.public)
+    app.mount("/console", console.Files(directory=console.FOLDER))
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(LogUnavailable)(_unavailable)
     app.exception_handler(KafkaError)(_unavailable)
     app.exception_handler(OSError)(_out_of_room)
     app.exception_handler(UpstreamFailure)(_failed_upstream)
     return app
-
-
-async def _front_page() -> PlainTextResponse:
-    return PlainTextResponse("fieldlore is running. Its API is under /v1, described at /openapi.json.\n")
 
 
 async def _invalid(_: Request, invalid: RequestValidationError) -> JSONResponse:

@@ -3,6 +3,7 @@
 import asyncio
 import tempfile
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Annotated
 
@@ -61,13 +62,19 @@ async def trace(system: Sys, subject: str, forward: bool = False) -> list[Row]:
     return links
 
 
+@router.get("/span")
+def span(system: Sys) -> Row:
+    """When the log begins, and what time it is on the server."""
+    return system.history.rows("span")[0] | {"now": datetime.now(UTC)}
+
+
 @router.get("/diff")
-def diff(system: Sys, span: Annotated[Span, Query()]) -> list[Row]:
+def diff(system: Sys, wanted: Annotated[Span, Query()]) -> list[Row]:
     """The assets and standings that differ between two points. With no second, now."""
-    sides = [assets.versions(system.history, as_of=system.point(at)) for at in (span.since, span.until)]
+    sides = [assets.versions(system.history, as_of=system.point(at)) for at in (wanted.since, wanted.until)]
     old, new = (
         {(each["agent"], each["field"]): each for each in confidence(system, WhoseWhen(as_of=at))}
-        for at in (span.since, span.until)
+        for at in (wanted.since, wanted.until)
     )
     moved = (_moved(*key, old.get(key, {}), new.get(key, {})) for key in sorted({*old, *new}))
     return [*({"type": "asset"} | each for each in between(system.history, *sides)), *(e for e in moved if e["diff"])]

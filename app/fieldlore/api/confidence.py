@@ -70,6 +70,14 @@ def confidence_history(system: Sys, wanted: Annotated[Steps, Query()]) -> Stream
     return StreamingResponse(_lines(steps), media_type="application/jsonl")
 
 
+@router.get("/confidence/curve", dependencies=FRESH)
+def confidence_curve(
+    system: Sys, agent: str, field: str, points: Annotated[int, Query(ge=1, le=10_000)] = 200
+) -> list[Row]:
+    """One agent's whole history in a field, in at most so many points."""
+    return system.history.rows("curve", agent=agent, field=system.field(field), points=points)
+
+
 def _lines(steps: pa.Table) -> Iterator[bytes]:
     for batch in steps.to_batches(5000):
         yield b"".join(orjson.dumps(standing(step), option=orjson.OPT_UTC_Z) + b"\n" for step in batch.to_pylist())

@@ -18,7 +18,8 @@ router = APIRouter()
 
 NOTICE = (
     "Your reply is logged under your name. Your answer is put before this agent as a correction and, with the "
-    "question, becomes a candidate asset: once it is approved, agents may cite it under your name."
+    "question, becomes a candidate asset: once it is approved, agents may cite it under your name. "
+    "A model may be trained on it."
 )
 
 
@@ -96,7 +97,7 @@ async def _publish(system: System, actor: str, asked: Row, expert: str, answer: 
         origin=asked["id"],
         field=asked["field"],
         practitioner=expert,
-        consent="advice",
+        consent="advice_and_training",
         visible_to=readers,
     )
     return await enter_answers(

@@ -40,6 +40,7 @@ class Interaction:
         self.field, self.release = system.field(field) if field else None, system.release_for(agent, release)
         self.found, self.draft = Found("", []), ""
         self.writing: Writing | None = None
+        self.weights: Row = {}  # what the model on Ray is to be told besides the messages
         self.quoted: set[str] = set()  # the records whose words it may hold, besides those of the assets found
 
     @property
@@ -68,7 +69,10 @@ class Interaction:
     async def brief(self, model: str, turns: Sequence[str], only_these: bool) -> Briefing:
         """It catches up with the log first, so that a correction or a closed gate counts at once."""
         await self.system.views.freshen(CONFIDENCE)
-        writer = Writer(self.system.models, self.system.views.store, self.system.history, self.agent or AGENT, model)
+        own, adapter, self.weights = self.system.served()
+        writer = Writer(
+            self.system.models, self.system.views.store, self.system.history, self.agent or AGENT, own or model, adapter
+        )
         field = self.field or (self.scored_in if self.system.caller.fields else None)
         briefing = await asyncio.to_thread(writer.brief, field, turns, self.found, only_these)
         self.writing = briefing.writing
@@ -93,7 +97,7 @@ class Interaction:
         )
         await self.system.log.append(ESCALATIONS, [escalated])
 
-    async def log(self, decision: Decision, text: str, reason: str) -> None:
+    async def log(self, decision: Decision, text: str, reason: str, listen: bool = True) -> None:
         answered = QuestionAnswered(
             **originating(self.actor, id=self.id),
             **{name: getattr(self, name) for name in ("channel", "agent", "field", "scored_in", "conversation")},
@@ -107,7 +111,7 @@ class Interaction:
             release=self.release["name"] if self.release else None,
         )
         await self.system.log.append(INTERACTIONS, [answered])
-        await self.listen_to(self.draft)
+        await self.listen_to(self.draft if listen else "")
 
     async def listen_to(self, written: str) -> None:
         """What a model wrote is held against tests, the assets and its earlier answers."""

@@ -9,6 +9,7 @@ from fieldlore.api import shapes
 from fieldlore.api.system import AsOf, Body, Sys, System
 from fieldlore_schemas.events.library import Status
 from fieldlore_schemas.passages import Kind
+from fieldlore_schemas.topics import LIBRARY
 from fieldlore_streams.views import assets
 from fieldlore_streams.views.history import Row
 from fieldlore_streams.views.versions import versions_of
@@ -30,15 +31,23 @@ class Listing(Filter):
     status: list[Status] = Field([])
     as_of: AsOf = None
     release: str | None = None
+    skip: int = Field(0, ge=0)
+    limit: int | None = Field(None, ge=1)
 
 
 @router.get("/assets", response_model=list[shapes.Listed], name="assets")
 def listed(system: Sys, wanted: Annotated[Listing, Query()]) -> list[Row]:
     """Assets of every status, unless some are named. With a `practitioner`, their own library in their own words."""
-    found = chosen(system, wanted)
+    found = chosen(system, wanted)[wanted.skip :][: wanted.limit]
     if wanted.practitioner:
         found = [_own(version, wanted.practitioner) for version in found]
-    return with_results(system, matching(assets.dressed(system.history, found), wanted))
+    return with_results(system, assets.dressed(system.history, found))
+
+
+@router.get("/libraries")
+def libraries(system: Sys, as_of: Annotated[AsOf, Query()] = None) -> list[Row]:
+    """How many assets there are of each field, kind and status."""
+    return system.history.rows("library_sizes", **system.point(as_of).cutting(LIBRARY))
 
 
 @router.get("/assets/{asset_id}")
@@ -66,17 +75,16 @@ def chosen(system: System, wanted: Listing) -> list[Row]:
         as_of=system.point(wanted.as_of),
         release=system.release(wanted.release) if wanted.release else None,
     )
+    matching = (
+        {row["wording_id"] for row in system.history.rows("matching", words=wanted.match)} if wanted.match else None
+    )
     return [
         version
         for version in found
+        if matching is None or version["wording_id"] in matching
         if (wanted.status or not version["successors"]) and (not wanted.release or assets.is_in_use(version))
         if assets.is_supported(version, wanted.practitioner, wanted.record_id)
     ]
-
-
-def matching(found: list[Row], wanted: Filter) -> list[Row]:
-    words = wanted.match.casefold()
-    return [each for each in found if words in each["statement"].casefold() or words in each["topic"].casefold()]
 
 
 def with_results(system: System, found: list[Row]) -> list[Row]:

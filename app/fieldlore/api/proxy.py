@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Annotated, Any, Self
@@ -20,6 +19,7 @@ from fieldlore.api.system import Actor, Sys, System
 from fieldlore_schemas.envelope import Name, originating
 from fieldlore_schemas.events.interactions import AnswerStreamed
 from fieldlore_schemas.topics import INTERACTIONS
+from fieldlore_workers.completions import completion
 
 router = APIRouter()
 
@@ -47,7 +47,7 @@ class Chat(BaseModel):
 
 @router.get("/models")
 async def models(system: Sys) -> Json:
-    return await _upstream(system).call("GET", "models")
+    return await upstream_of(system).call("GET", "models")
 
 
 @router.post("/chat/completions", response_class=Response)
@@ -60,7 +60,7 @@ async def chat(
     x_fieldlore_conversation: Named = None,
 ) -> Response:
     """The agent is the model, unless the token or a header names another."""
-    upstream, turns = _upstream(system), [_words(each) for each in given.messages if each.get("role") == "user"]
+    upstream, turns = upstream_of(system), [_words(each) for each in given.messages if each.get("role") == "user"]
     whose = {
         "agent": system.caller.agent(x_fieldlore_agent) or given.model,
         "field": x_fieldlore_field,
@@ -69,24 +69,30 @@ async def chat(
     turn = Interaction(system, actor, "chat", "".join(turns[-1:]), **whose)  # type: ignore[arg-type]
     await turn.consult()
     briefing = await turn.brief(given.model, turns, only_these=False)
-    request = given.model_dump(exclude_unset=True) | {"messages": _briefed(given.messages, briefing.prompt)}
+    request = (
+        given.model_dump(exclude_unset=True) | {"messages": _briefed(given.messages, briefing.prompt)} | turn.weights
+    )
     headers = {"X-Fieldlore-Interaction": turn.id, "X-Fieldlore-Decision": "answer"}
     if briefing.writing.gate == "closed":
         text = await _withhold(turn, upstream, request, briefing.writing.shortfall)
-        return _own_reply(turn.id, given, text, headers | {"X-Fieldlore-Decision": "escalate"})
+        notice = completion(turn.id, given.model, bool(given.stream), text)
+        notice.headers.update(headers | {"X-Fieldlore-Decision": "escalate"})
+        return notice
     if given.stream:
         await turn.log("answer", "", turn.found.reason)
         opened = await upstream.open("POST", "chat/completions", request)
         return StreamingResponse(_relayed(turn, opened), headers=headers, media_type="text/event-stream")
-    completion = await upstream.call("POST", "chat/completions", request)
-    turn.draft = said_in(completion)[:LONGEST_LOGGED]
+    written = await upstream.call("POST", "chat/completions", request)
+    turn.draft = said_in(written)[:LONGEST_LOGGED]
     await turn.log("answer", turn.draft, turn.found.reason)
-    return Response(orjson.dumps(completion), headers=headers, media_type="application/json")
+    return Response(orjson.dumps(written), headers=headers, media_type="application/json")
 
 
-def _upstream(system: System) -> Upstream:
+def upstream_of(system: System) -> Upstream:
     if not system.upstream:
-        raise HTTPException(409, "no language model is set: give llm_url and llm_model in fieldlore.toml")
+        raise HTTPException(
+            409, "no language model is set: give base_model, or llm_url and llm_model, in fieldlore.toml"
+        )
     return system.upstream
 
 
@@ -116,16 +122,6 @@ async def _withhold(turn: Interaction, upstream: Upstream, request: Json, shortf
     await turn.escalate(shortfall)
     await turn.log("escalate", text, WITHHELD)
     return text
-
-
-def _own_reply(interaction_id: str, given: Chat, text: str, headers: dict[str, str]) -> Response:
-    head = {"id": f"chatcmpl-{interaction_id}", "created": int(time.time()), "model": given.model}
-    choice, message = {"index": 0, "finish_reason": "stop"}, {"role": "assistant", "content": text}
-    if not given.stream:
-        completion = head | {"object": "chat.completion", "choices": [choice | {"message": message}]}
-        return Response(orjson.dumps(completion), headers=headers, media_type="application/json")
-    chunk = orjson.dumps(head | {"object": "chat.completion.chunk", "choices": [choice | {"delta": message}]})
-    return Response(b"data: %s\n\ndata: [DONE]\n\n" % chunk, headers=headers, media_type="text/event-stream")
 
 
 async def _relayed(turn: Interaction, opened: httpx.Response) -> AsyncIterator[str]:

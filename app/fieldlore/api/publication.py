@@ -48,7 +48,7 @@ async def enter(system: System, envelope: dict[str, Any], given: Publication, fi
     await system.views.catch_up(RECORDS)
     earlier = next(iter(await asyncio.to_thread(system.history.rows_for, "sources", [source])), {})
     known = {"field": field, "practitioner": practitioner, "blob": blob, "source": source, "size": file.stat().st_size}
-    published = _published(envelope | known | _terms(given, earlier), given)
+    published = _published(envelope | known | {"sieve": system.sieve(field)} | _terms(given, earlier), given)
     while given.reinstate and system.log.keys.is_gone(published.record_id):
         published = published.model_copy(update={"record_id": derive_id("r", published.record_id)})
     if system.log.keys.is_gone(published.record_id):

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from fieldlore.api import shapes
-from fieldlore.api.library import Filter, Listing, chosen, matching, with_results
+from fieldlore.api.library import Filter, Listing, chosen, with_results
 from fieldlore.api.system import Actor, Sys, System
 from fieldlore_schemas.envelope import originating
 from fieldlore_schemas.events.library import Policy, PolicySet
@@ -78,8 +78,8 @@ def _queue(system: System, wanted: Wanted) -> list[Row]:
         if (awaited := awaits(each, by_field[each["field"]]))
     }
     waiting = sorted((each for each in live if each["asset_id"] in notes), key=lambda each: _rank(each, questions))
-    shown = matching(assets.dressed(system.history, waiting if wanted.match else waiting[: wanted.limit]), wanted)
-    return [each | notes[each["asset_id"]] for each in with_results(system, shown[: wanted.limit])]
+    shown = with_results(system, assets.dressed(system.history, waiting[: wanted.limit]))
+    return [each | notes[each["asset_id"]] for each in shown]
 
 
 def _rank(version: Row, questions: dict[str, int]) -> tuple[int, ...]:

@@ -24,6 +24,8 @@ from fieldlore_streams.views.history import History, Row
 
 router = APIRouter()
 
+Offset = Annotated[int, Query(ge=0, lt=2**62)]
+
 
 class Upload(Publication):
     wait: bool = False
@@ -85,7 +87,7 @@ async def retry(system: Sys, actor: Actor, which: Which) -> list[Row]:
         raise HTTPException(404, f"no failed record without a newer version has the id {', '.join(sorted(unknown))}")
     letters = {each["id"]: each for each in await asyncio.to_thread(system.history.rows, "refused_records")}
     chosen = dict.fromkeys(which.record_ids or failed)
-    again = [_again(failed[record_id], actor) for record_id in chosen if record_id not in letters]
+    again = [_again(system, failed[record_id], actor) for record_id in chosen if record_id not in letters]
     await system.log.append(RECORDS, again)
     return [*map(records.queued, again), *[await _replay(system, letters[each]) for each in chosen if each in letters]]
 
@@ -106,7 +108,10 @@ async def extract_again(system: Sys, actor: Actor, which: Which) -> list[Row]:
     }
     if unknown := set(which.record_ids or ()) - set(done):
         raise HTTPException(404, f"no current record that is done has the id {', '.join(sorted(unknown))}")
-    again = [_again(done[record_id] | {"again": True}, actor) for record_id in dict.fromkeys(which.record_ids or done)]
+    again = [
+        _again(system, done[record_id] | {"again": True}, actor)
+        for record_id in dict.fromkeys(which.record_ids or done)
+    ]
     await system.log.append(RECORDS, again)
     return [records.queued(each) for each in again]
 
@@ -132,8 +137,9 @@ def refusals(system: Sys, record_id: str) -> list[Row]:
     return system.history.rows("refused_proposals", record_id=record_id, publication=found[0]["publication"])
 
 
-def _again(earlier: Row, actor: str) -> RecordPublished:
+def _again(system: System, earlier: Row, actor: str) -> RecordPublished:
     same: dict[str, Any] = {name: earlier[name] for name in RecordPublished.model_fields if name in earlier}
+    same["sieve"] = system.sieve(earlier["field"])
     same["reading"] = Reading.model_validate_json(earlier["reading"])
     return RecordPublished(
         **same | originating(actor, cause=earlier["publication"], happened_at=earlier["happened_at"])
@@ -151,6 +157,17 @@ async def record_text(system: Sys, record_id: str) -> StreamingResponse:
     return StreamingResponse(
         _text(system.history, record_id, found["publication"]), media_type="text/plain; charset=utf-8"
     )
+
+
+@router.get("/records/{record_id}/excerpt")
+def record_excerpt(system: Sys, record_id: str, start: Offset, end: Offset) -> Row:
+    """Up to 50,000 code points of a record's text, with its path."""
+    if not (found := records.text_of(system.history, record_id)):
+        raise HTTPException(404, f"no record has the id {record_id}: see `fieldlore records`")
+    span = {"start": start, "end": min(end, start + 50_000)}
+    passages = system.history.rows("excerpt", record_id=record_id, publication=found["publication"], **span)
+    text = "".join(each["text"][max(0, start - each["start"]) : span["end"] - each["start"]] for each in passages)
+    return {"record_id": record_id, "path": found["path"], "start": start, "text": text}
 
 
 def _text(history: History, record_id: str, publication: str) -> Iterator[str]:

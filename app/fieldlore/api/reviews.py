@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
 from fieldlore.api import shapes
-from fieldlore.api.library import Filter, Listing, chosen, latest, matching
+from fieldlore.api.library import Filter, Listing, chosen, latest
 from fieldlore.api.queue import awaits, policies
 from fieldlore.api.system import Actor, Body, Sys, System
 from fieldlore_schemas.envelope import Name, originating
@@ -32,7 +32,7 @@ class Signed(Body):
 
 
 class Review(Filter, Signed):
-    verdict: Literal["approve", "reject", "retire", "resolve", "keep_both", "merge"]
+    verdict: Literal["approve", "reject", "retire", "resolve", "keep_both", "merge", "reopen"]
     assets: dict[Name, Version | None] = Field({}, description="The version seen of each, or null for the latest.")
     all: bool = Field(False, description="Every candidate that passes the filter.")
 
@@ -53,7 +53,10 @@ class Split(Signed):
 
 @router.post("/reviews", response_model=list[shapes.Reviewed])
 async def review(system: Sys, actor: Actor, given: Review) -> list[Row]:
-    """`resolve` settles an asset's disputes in its favour, `keep_both` as alternatives. `merge` keeps the first."""
+    """`resolve` settles an asset's disputes in its favour, `keep_both` as alternatives. `merge` keeps the first.
+
+    `reopen` takes a decision back.
+    """
     if given.all == bool(given.assets):
         raise HTTPException(422, "name some assets, or ask for all, but not both")
     if given.all and given.verdict not in ("approve", "reject", "retire"):
@@ -106,7 +109,7 @@ def _all(system: System, given: Review) -> list[Row]:
     found = chosen(system, Listing(**given.model_dump(include=set(Filter.model_fields)), status=["candidate"]))
     if given.verdict == "approve":  # what its author took back, or what kept failing, needs a decision of its own
         found = [version for version in found if not (version["outdated"] or version["failed_in"])]
-    return matching(assets.dressed(system.history, found), given) if given.match else found
+    return found
 
 
 def _check_readers(system: System, found: list[Row]) -> None:

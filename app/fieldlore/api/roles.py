@@ -8,13 +8,15 @@ from fastapi import HTTPException
 
 from fieldlore_schemas.events.governance import Role
 
-ANYONE = "GET /status, GET /fields, GET /caller"
+ANYONE = "GET /status, GET /fields, GET /caller, POST /logins"
 LOOKING = """
     GET /records, GET /records/*, GET /records/*/text, GET /records/*/refusals, GET /cases, GET /cases/*, GET /glossary,
     GET /assets, GET /assets/*, GET /export, GET /reviews/queue, GET /reviews/policies, GET /releases,
     GET /releases/*/diff, GET /skills, GET /skills/*, GET /skill-folders, GET /runs/*, GET /runs/*/deliverable,
     GET /gaps, GET /inbox, GET /experts, GET /confidence, GET /confidence/history, GET /events, GET /alerts,
-    GET /assertions, GET /contradictions, GET /corrections, GET /audit/trace/*, GET /audit/diff
+    GET /assertions, GET /contradictions, GET /corrections, GET /audit/trace/*, GET /audit/diff,
+    GET /adapters, GET /adapters/*, GET /adapters/*/comparison, GET /libraries, GET /records/*/excerpt,
+    GET /confidence/curve, GET /audit/span, GET /evaluations
 """
 CONSULTING = "POST /ask, POST /checks, POST /interactions/*/outcome"
 ROUTES: dict[Role, str] = {
@@ -31,14 +33,15 @@ ROUTES: dict[Role, str] = {
         GET /runs/*/deliverable, GET /models, POST /chat/completions, GET /mcp, POST /mcp, DELETE /mcp
     """,
     "auditor": f"""{LOOKING},
-        GET /metrics, GET /audit/dead-letters, GET /audit/withdrawals, POST /audit/replay, POST /audit/what-if,
-        POST /audit/sql, GET /audit/checkpoint, POST /audit/verify, GET /audit/export
+        GET /metrics, GET /pairs, GET /audit/dead-letters, GET /audit/withdrawals, POST /audit/replay,
+        POST /audit/what-if, POST /audit/sql, GET /audit/checkpoint, POST /audit/verify, GET /audit/export
     """,
 }
 # These read or change what belongs to no one field, so a token that is kept to some fields cannot call them.
 WHOLE = """
     GET /audit/dead-letters, GET /audit/withdrawals, POST /audit/replay, POST /audit/what-if, POST /audit/sql,
-    GET /audit/checkpoint, POST /audit/verify, GET /audit/export, GET /records/usage
+    GET /audit/checkpoint, POST /audit/verify, GET /audit/export, GET /records/usage,
+    GET /adapters, GET /adapters/*, GET /adapters/*/comparison, GET /evaluations
 """
 
 

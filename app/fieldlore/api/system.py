@@ -18,8 +18,10 @@ from fieldlore.limits import POSITION
 from fieldlore_infra.blobs import Blobs
 from fieldlore_infra.home import Home
 from fieldlore_infra.log import Log
+from fieldlore_schemas.events.calibrations import ANSWERS
 from fieldlore_schemas.events.confidence import FieldTerms
 from fieldlore_streams.confidence.fields import spelled, unknown_field
+from fieldlore_streams.learning.registry import Registry
 from fieldlore_streams.views.assets import still_open
 from fieldlore_streams.views.history import History, Row
 from fieldlore_streams.views.live import LiveViews
@@ -39,6 +41,8 @@ class System:
     upstream: Upstream | None
     replying: asyncio.Lock = dataclasses.field(default_factory=asyncio.Lock)
     forwarding: asyncio.Lock = dataclasses.field(default_factory=asyncio.Lock)
+    calibrating: asyncio.Lock = dataclasses.field(default_factory=asyncio.Lock)
+    evaluating: dict[str, asyncio.Task[None]] = dataclasses.field(default_factory=dict)
     caller: Caller = ADMINISTRATOR  # each request has a copy of the system, which shows only its caller's fields
 
     @property
@@ -48,6 +52,20 @@ class System:
     @property
     def fields(self) -> dict[str, FieldTerms]:
         return {name: terms for name, terms in self.views.store.fields.items() if self.caller.may_use(name)}
+
+    @property
+    def registry(self) -> Registry:
+        return self.views.store.adapters.registry
+
+    def served(self) -> tuple[str | None, str | None, Row]:
+        """For a model on Ray: its name, the run in use, and what a request to it carries besides the messages."""
+        if not (base := self.log.settings.base_model):
+            return None, None, {}
+        run_id = (registry := self.registry).in_use(ANSWERS, base)
+        return registry.model_name(run_id, base), run_id, {"weights": registry.weights(run_id, base).model_dump()}
+
+    def sieve(self, field: str) -> str | None:
+        return self.registry.weights(self.registry.in_use(f"extractor/{field}", ""), "").adapter
 
     @property
     def usual_field(self) -> str:

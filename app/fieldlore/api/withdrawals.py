@@ -31,7 +31,7 @@ async def withdraw(system: Sys, actor: Actor, given: Withdrawal) -> Row:
     await system.views.catch_up(*FACTS)
     try:
         found = await asyncio.to_thread(
-            plan, system.history, given.record_ids, given.practitioner, given.interaction_ids
+            plan, system.history, system.registry, given.record_ids, given.practitioner, given.interaction_ids
         )
     except Unknown as unknown:
         raise HTTPException(404, str(unknown)) from None

@@ -15,6 +15,7 @@ import typer
 from fieldlore.cli.answers import described
 from fieldlore.cli.audit import tree
 from fieldlore.cli.output import console, note, plain, table
+from fieldlore.cli.running import visit
 from fieldlore.cli.watch import sparkline
 from fieldlore.client import Client
 from fieldlore.connection import FieldloreError, Json
@@ -45,8 +46,10 @@ def demo(
         tell(Client(running.url, home.token()))
     if not leave:
         _heading("Your turn")
-        console().print(f"fieldlore is still up at {running.url}. Try:\n")
-        commands = ["assets", 'ask "What do I do when the disk is almost full?"', "confidence --watch", "down"]
+        console().print("fieldlore is still up. This link opens its console, once:\n")
+        visit(Client(running.url, home.token()).console_link())
+        console().print("\nOr try:\n")
+        commands = ["assets", 'ask "What do I do when the disk is almost full?"', "console", "down"]
         steps = [f"export FIELDLORE_HOME={shlex.quote(str(home.path))}"] * (not named) + [
             f"{_program()} {c}" for c in commands
         ]

@@ -77,4 +77,6 @@ def _describe(going: Json) -> None:
     ):
         if going[key]:
             console().print(plain(title, "bold"), table(going[key], columns), "", sep="\n")
+    if going["adapters"]:
+        console().print(f"These adapters were trained on it, and are flagged: {', '.join(going['adapters'])}")
     console().print(f"Logged answers that lose their words: {len(going['answers']):,}.")

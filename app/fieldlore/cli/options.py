@@ -1,10 +1,12 @@
 """Options that several commands share."""
 
-from typing import Annotated
+import json
+from typing import IO, Annotated
 
 import typer
 
 from fieldlore.client import Which
+from fieldlore.connection import FieldloreError, Json
 
 TextColumns = Annotated[list[str] | None, typer.Option("--text-column", help="A column that holds the experience.")]
 PractitionerColumn = Annotated[str | None, typer.Option(help="The column that says whose each row is.")]
@@ -36,3 +38,13 @@ def filled(texts: list[str] | None) -> list[str] | None:
 
 def symbol(given: str | None) -> str | None:
     return given and given.lower().replace("-", "_")
+
+
+def json_lines(file: IO[bytes]) -> list[Json]:
+    found = []
+    for number, line in enumerate(file, 1):
+        try:
+            found += [json.loads(line)] if line.strip() else []
+        except ValueError:
+            raise FieldloreError(f"line {number} of {file.name} is not JSON: give one object a line") from None
+    return found

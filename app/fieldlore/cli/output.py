@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 COLOURS = {
-    **dict.fromkeys(("done", "active", "open", "gate_opened"), "green"),
+    **dict.fromkeys(("done", "active", "deployed", "open", "gate_opened"), "green"),
     **dict.fromkeys(("failed", "rejected", "closed", "disputed", "gate_closed", "drifted_down"), "red"),
     **dict.fromkeys(("queued", "candidate", "withdrawn", "silent"), "yellow"),
 }
 OUTDATED = "its record no longer says this"
-UNBROKEN = ("record_id", "asset_id", "case_id", "status", "kind", "gate")
+UNBROKEN = ("run_id", "record_id", "asset_id", "case_id", "status", "kind", "gate")
 MOST_ROWS = 2000  # drawing a table takes about a millisecond a row
 
 

@@ -70,6 +70,7 @@ def _verdict(verdict: str, summary: str) -> None:
 _verdict("approve", "Make assets active.")
 _verdict("reject", "Turn assets down.")
 _verdict("retire", "Take assets out of use that were once right.")
+_verdict("reopen", "Take a decision back, so that the assets await review again.")
 
 
 @review.command()

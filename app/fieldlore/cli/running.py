@@ -1,5 +1,7 @@
 """up, down, status, backup and restore."""
 
+import os
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -26,7 +28,8 @@ def up(
     def ready(running: Running) -> None:
         if as_json:
             lines([Client(running.url, home.token()).status()])
-        note(f"fieldlore is up at {running.url}. Stop it with {'`fieldlore down`' if detach else 'Ctrl-C'}.")
+        stop = "`fieldlore down`" if detach else "Ctrl-C"
+        note(f"fieldlore is up at {running.url}. `fieldlore console` opens it, and {stop} stops it.")
 
     home = Home.locate()
     if not detach:
@@ -83,6 +86,20 @@ def restore(path: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], 
     show_one(
         {"home": str(home.path)}, as_json, lambda _: plain(f"Restored {home.path}. `fieldlore up` remakes its views.")
     )
+
+
+@app.command("console")
+def open_console(as_json: AsJson = False) -> None:
+    """Open the web console, with a link that works once."""
+    link = Client().console_link()
+    lines([{"url": link}]) if as_json else visit(link)
+
+
+def visit(link: str) -> None:
+    """A browser is started only on a desktop, since a text one would take over the terminal."""
+    print(link)
+    if sys.stdout.isatty() and (sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()):
+        typer.launch(link)
 
 
 def _status() -> Json:

@@ -6,7 +6,7 @@ from fieldlore_schemas.envelope import Record, Sealable, Text, Texts
 from fieldlore_schemas.events.confidence import Gate
 
 Decision = Literal["answer", "clarify", "abstain", "escalate"]
-Channel = Literal["ask", "check", "chat", "run"]
+Channel = Literal["ask", "check", "chat", "run", "evaluation"]
 
 
 class Citation(Record):

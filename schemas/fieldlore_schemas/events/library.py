@@ -10,7 +10,7 @@ from fieldlore_schemas.events.records import LibraryFact, Wording
 from fieldlore_schemas.passages import Kind
 
 Status = Literal["candidate", "active", "disputed", "rejected", "retired"]
-Verdict = Literal["approve", "reject", "revise", "retire", "resolve", "keep_both", "merge", "split"]
+Verdict = Literal["approve", "reject", "revise", "retire", "resolve", "keep_both", "merge", "split", "reopen"]
 Tie = Literal["agreement", "alternative", "conflict", "unresolved", "preferred", "passed_over", "distinct"]
 Change = Literal[
     "proposed",
@@ -21,6 +21,7 @@ Change = Literal[
     "approved_by_policy",
     "rejected",
     "revised",
+    "reopened",
     "retired",
     "merged",
     "split",

@@ -26,6 +26,7 @@ class RecordPublished(Sealable):
     consent: Consent  # what the practitioner has agreed to
     visible_to: list[Name]  # the agents that may be told of it; with none named, all
     again: bool = False  # the record is in the library, and is to be extracted anew
+    sieve: str | None = None  # the blob of what the field's extractor has learnt from reviews
 
     @property
     def key(self) -> str:
@@ -78,7 +79,7 @@ class Candidate(Record):
 class RefusedProposal(Record):
     """What an extractor proposed and an operator did not let through."""
 
-    operator: Literal["claim_extraction", "condition_preservation"]
+    operator: Literal["claim_extraction", "condition_preservation", "learnt_from_reviews"]
     reason: str
     statement: Text
     where: Text

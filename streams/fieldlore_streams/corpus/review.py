@@ -31,6 +31,8 @@ def decide(held: Holdings, cause: Cause, review: ReviewDecided, policy: Policy) 
             yield from held.put(cause, altered(asset, **UNAPPROVED, status="rejected"), "rejected")
         case "retire":
             yield from held.put(cause, altered(asset, **UNAPPROVED, status="retired"), "retired")
+        case "reopen":
+            yield from held.put(cause, altered(asset, **UNAPPROVED, status="candidate"), "reopened")
         case "revise":
             yield from held.put(cause, _revised(asset, review), "revised")
         case "merge":
@@ -74,6 +76,8 @@ def _out_of_order(held: Holdings, review: ReviewDecided) -> str | None:
             return "the asset is already active"
         case "reject" | "retire" if asset.status == {"reject": "rejected", "retire": "retired"}[review.verdict]:
             return f"the asset is already {asset.status}"
+        case "reopen" if asset.status in ("candidate", "disputed") and not (asset.approved or asset.awaited):
+            return "the asset already awaits review"
         case "resolve" | "keep_both" if not held.rivals(asset):
             return "the asset is in no dispute"
         case "revise" if not (review.wording or review.kind):

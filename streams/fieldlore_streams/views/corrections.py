@@ -14,11 +14,11 @@ def corrections_of(history: History, agent: str, field: str) -> list[Row]:
     """Newest first. An empty name filters nothing."""
     found = history.rows("contradictions", agent=agent, field=field, event="", verified=True, limit=2**32 - 1)
     replies = history.rows("escalations", id="", agent=agent, field=field, status="replied")
-    told = (_told(each) for each in replies if each["answer"].strip() and each["draft"] and each["pass_rate"] < 1)
-    return sorted([*corrections(found), *told], key=lambda each: each["recorded_at"], reverse=True)
+    replied = (told(each) for each in replies if each["answer"].strip() and each["draft"] and each["pass_rate"] < 1)
+    return sorted([*corrections(found), *replied], key=lambda each: each["recorded_at"], reverse=True)
 
 
-def _told(reply: Row) -> Row:
+def told(reply: Row) -> Row:
     own = {"id": reply["reply_id"], "kind": "expert", "subject": reply["question"][:300], "times": 1, "asset_id": None}
     words = {"said": reply["draft"][:300], "against": reply["answer"], "recorded_at": reply["replied_at"]}
     found = (

@@ -6,6 +6,7 @@ from fieldlore_schemas.claims import Assertion
 from fieldlore_schemas.conditions import Conditions
 from fieldlore_schemas.envelope import Event, Record
 from fieldlore_schemas.events.assertions import AnswerParsed, ContradictionFound, ResultOverturned, ResultParsed
+from fieldlore_schemas.events.calibrations import CalibrationProgressed, PairFormed
 from fieldlore_schemas.events.confidence import FieldDefined
 from fieldlore_schemas.events.escalations import ConductObserved, Escalated, ExpertReplied, ExpertVerified
 from fieldlore_schemas.events.glossary import TermAligned, TermDefined
@@ -36,7 +37,15 @@ from fieldlore_streams.views.history import Row
 
 UNWRITTEN = {"model": "", "writing": "null"}
 WITHDRAWN = "[withdrawn]"
-ALL_WORDS = (AnswerParsed, DeadLetter, Escalated, GapAnswered, ResultParsed, TermDefined)  # erased, they leave no row
+ALL_WORDS = (
+    AnswerParsed,
+    DeadLetter,
+    Escalated,
+    GapAnswered,
+    PairFormed,
+    ResultParsed,
+    TermDefined,
+)  # erased, they leave no row
 
 
 def projected(event: Event) -> Iterator[tuple[str, Row]]:
@@ -48,7 +57,7 @@ def projected(event: Event) -> Iterator[tuple[str, Row]]:
         case RecordPublished():
             yield (
                 "publications",
-                event.model_dump(exclude={"cause", "seal"}) | {"reading": event.reading.model_dump_json()},
+                event.model_dump(exclude={"cause", "seal", "sieve"}) | {"reading": event.reading.model_dump_json()},
             )
         case PassageExtracted():
             yield from _passage(event)
@@ -106,6 +115,10 @@ def projected(event: Event) -> Iterator[tuple[str, Row]]:
                 each.model_dump() for each in (*event.citations, *(event.check.constraints if event.check else ()))
             ]
             yield "run_moves", _pick(event, "run_id turn id agent recorded_at") | whole | {"citations": cited}
+        case PairFormed():
+            yield "pairs", _pick(event, "id origin field task prompt chosen rejected weight rests_on recorded_at")
+        case CalibrationProgressed():
+            yield "training_steps", _pick(event, "run_id step steps loss")
         case TokenIssued():
             yield "tokens", _pick(event, "id name roles fields digest actor recorded_at")
         case TokenRevoked():
@@ -183,7 +196,7 @@ def _wording(wording_id: str, wording: Wording, readers: list[str]) -> Row:
 
 
 def _assertions(parsed: AnswerParsed | ResultParsed) -> Iterator[Row]:
-    shared = {"event": parsed.id, "agent": None, "conversation": None} | _pick(
+    shared = {"event": parsed.id, "cause": parsed.cause or "", "agent": None, "conversation": None} | _pick(
         parsed, "agent conversation field rests_on recorded_at"
     )
     said: list[tuple[Assertion, str | None, int | None]] = [(each, None, None) for each in parsed.assertions]

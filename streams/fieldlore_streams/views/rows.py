@@ -20,7 +20,7 @@ from fieldlore_streams.views.history import History, Row
 from fieldlore_streams.views.projections import projected
 
 ENVELOPE = tuple(Event.model_fields)
-GRADED = ["interaction_id", "id", "agent", "pass_rate", "recorded_at"]
+GRADED = ["interaction_id", "id", "agent", "pass_rate", "contradiction_penalty", "baseline_ratio", "recorded_at"]
 STRETCH = 1 << 17  # offsets
 NEVER = datetime.fromtimestamp(0, UTC)
 NO_ENVELOPE = {"id": "", "actor": "", "cause": None, "happened_at": NEVER, "recorded_at": NEVER}

@@ -8,7 +8,8 @@ from fieldlore_infra.home import Home
 from fieldlore_infra.settings import Settings
 from fieldlore_infra.vectors import open_vectors
 from fieldlore_schemas.events.confidence import FieldTerms
-from fieldlore_schemas.topics import PERMANENT, SOURCE_OF, Place, Positions
+from fieldlore_schemas.topics import CALIBRATIONS, PERMANENT, SOURCE_OF, Place, Positions
+from fieldlore_streams.views.adapters import Adapters
 from fieldlore_streams.views.history import History, Row
 from fieldlore_streams.views.index import Index
 from fieldlore_streams.views.rows import Rows
@@ -29,6 +30,7 @@ class Store:
         self._load_fields()
         self._load_releases()
         self._load_tokens()
+        self.adapters = Adapters(self.history)
 
     def applied(self, place: Place) -> int:
         """How far the partition's messages, and all that follows from them, can be seen."""
@@ -48,6 +50,8 @@ class Store:
             self._load_releases()
         if "tokens" in rows.plain or "revocations" in rows.plain:
             self._load_tokens()
+        if any(topic == CALIBRATIONS for topic, _ in read):
+            self.adapters.catch_up()
         if "fields" in rows.plain:
             self._load_fields()
         self.writes.update([*last, *rows.plain, *rows.columns])

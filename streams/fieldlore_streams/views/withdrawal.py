@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from fieldlore_schemas.events.library import Asset
 from fieldlore_streams.corpus.assets import after_withdrawal
+from fieldlore_streams.learning.registry import Registry
 from fieldlore_streams.views import assets, records
 from fieldlore_streams.views.history import History, Row
 
@@ -14,7 +15,13 @@ class Unknown(Exception):
     """Something named is not there."""
 
 
-def plan(history: History, record_ids: Sequence[str], practitioner: str | None, interaction_ids: Sequence[str]) -> Row:
+def plan(
+    history: History,
+    registry: Registry,
+    record_ids: Sequence[str],
+    practitioner: str | None,
+    interaction_ids: Sequence[str],
+) -> Row:
     known = {each["record_id"]: each for each in records.latest(history)}
     letters = {each["id"] for each in history.rows("refused_records")}
     if missing := {*record_ids} - known.keys() - letters:
@@ -43,6 +50,7 @@ def plan(history: History, record_ids: Sequence[str], practitioner: str | None, 
         ],
         "assets": _assets(history, set(why)),
         "answers": sorted({each["id"] for each in history.rows_for("answers_resting_on", owners)}),
+        "adapters": [run_id for run_id in registry.runs if registry.is_flagged(run_id, set(owners))],
         "copies": [
             {name: each[name] for name in SHOWN}
             for each in known.values()

@@ -33,10 +33,10 @@ class Shelf:
     def __exit__(self, *_: object) -> None:
         self._opened.close()
 
-    def ids(self, text: str, limit: int = 10) -> list[Any]:
+    def ids(self, text: str, limit: int = 10, facts: Sequence[str] = ()) -> list[Any]:
         """Best first, whether or not they bear on the text."""
         return [
-            self._documents[int(match.id)]["id"] for match in self._searcher.search(self._store, text, [], {}, limit)
+            self._documents[int(match.id)]["id"] for match in self._searcher.search(self._store, text, facts, {}, limit)
         ]
 
     def _fill(self, embedder: Embedder) -> None:

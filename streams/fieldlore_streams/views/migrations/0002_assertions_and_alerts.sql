@@ -1,6 +1,6 @@
 -- The first event with an id is the one that counts, so the earliest row is kept.
 CREATE TABLE IF NOT EXISTS assertions (
-    event String, number Int64, agent Nullable(String), field LowCardinality(String), conversation Nullable(String),
+    event String, cause String, number Int64, agent Nullable(String), field LowCardinality(String), conversation Nullable(String),
     asset_id Nullable(String), asset_version Nullable(Int64), subject_id String, type String, subject String,
     value String, conditions Array(String), quote String, disproof String, rests_on Array(String), recorded_at DateTime64(6, 'UTC'),
     earliness Int64 MATERIALIZED -toUnixTimestamp64Micro(recorded_at)

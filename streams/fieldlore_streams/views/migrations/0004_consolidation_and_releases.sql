@@ -10,8 +10,10 @@ CREATE TABLE IF NOT EXISTS policies (field String, policy String, recorded_at Da
 ENGINE = ReplacingMergeTree(recorded_at) ORDER BY field SETTINGS fsync_after_insert = 1;
 
 -- The scores that name an interaction.
-CREATE TABLE IF NOT EXISTS graded (interaction_id String, id String, agent String, pass_rate Float64, recorded_at DateTime64(6, 'UTC'))
-ENGINE = ReplacingMergeTree ORDER BY (interaction_id, agent, id) SETTINGS fsync_after_insert = 1;
+CREATE TABLE IF NOT EXISTS graded (
+    interaction_id String, id String, agent String, pass_rate Float64, contradiction_penalty Float64,
+    baseline_ratio Nullable(Float64), recorded_at DateTime64(6, 'UTC')
+) ENGINE = ReplacingMergeTree ORDER BY (interaction_id, agent, id) SETTINGS fsync_after_insert = 1;
 
 CREATE TABLE IF NOT EXISTS asset_results (
     interaction_id String, asset_id String, version Int64, pass_rate Float64, recorded_at DateTime64(6, 'UTC')

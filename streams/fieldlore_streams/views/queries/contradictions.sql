@@ -13,7 +13,7 @@ WITH found AS (
 )
 SELECT c.id AS id, c.agent AS agent, c.field AS field, c.kind AS kind, c.severity AS severity, c.verified AS verified,
     a.subject_id AS subject_id, a.subject AS subject, a.quote AS said,
-    if(c.kind = 'mathematical', a.disproof, b.quote) AS against, b.asset_id AS asset_id, c.answer AS answer,
+    if(c.kind = 'mathematical', a.disproof, b.quote) AS against, b.asset_id AS asset_id, c.answer AS answer, a.cause AS answer_id,
     c.recorded_at AS recorded_at, arrayConcat(a.rests_on, b.rests_on) AS rests_on,
     toBool(c.verified AND (c.against, c.against_number) NOT IN (SELECT result, number FROM overturned)
         AND (b.asset_id IS NULL OR (ifNull(b.asset_id, ''), ifNull(b.asset_version, 0)) IN unchanged)) AS holds

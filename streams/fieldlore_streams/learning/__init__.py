@@ -1,0 +1,1 @@
+"""What is learnt from, and which adapter is in use. Like the folds, it is pure."""

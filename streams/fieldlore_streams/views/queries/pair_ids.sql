@@ -1,0 +1,1 @@
+SELECT DISTINCT id FROM envelopes WHERE topic = 'calibrations' AND type = 'PairFormed'

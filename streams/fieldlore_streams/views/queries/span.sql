@@ -1,0 +1,1 @@
+SELECT min(recorded_at) AS first FROM envelopes WHERE type != 'Undecodable'
