@@ -33,5 +33,5 @@ def signed_in(browser, client, **options):
 
 def visit(page, place):
     page.goto(f"{page.url.partition('#')[0]}#{place}")
-    page.evaluate("new Promise(requestAnimationFrame)")
+    page.locator(f'main[data-address="#{place}"]').wait_for()
     page.locator(".loading").first.wait_for(state="detached")

@@ -135,9 +135,19 @@ class Client:
         return self._one("PUT", "/glossary", {"term": term, "reviewer": reviewer or self.connection.user, **entry})
 
     def assets(
-        self, /, *, status: Names = None, as_of: When = None, release: str | None = None, **which: Unpack[Which]
+        self,
+        /,
+        *,
+        status: Names = None,
+        as_of: When = None,
+        release: str | None = None,
+        skip: int = 0,
+        limit: int | None = None,
+        **which: Unpack[Which],
     ) -> list[Json]:
-        return self._many("GET", "/assets", status=status, as_of=as_of, release=release, **which)
+        return self._many(
+            "GET", "/assets", status=status, as_of=as_of, release=release, skip=skip, limit=limit, **which
+        )
 
     def asset(self, asset_id: str) -> Json:
         """With its `versions`, the `judgments` of it, and the `results` of answers that used it."""

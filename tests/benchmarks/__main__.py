@@ -24,6 +24,7 @@ BENCHMARKS = (
     "dpo",
     "learning",
     "reviews",
+    "console",
 )
 
 

@@ -39,7 +39,7 @@ def figures():
             yield Figure(f"verify: scores a second, {count:,}", round(count / _timed(client.verify)))
             yield Figure(f"rebuild: scores a second, {count:,}", round(count / _timed(client.rebuild)))
             began = datetime.now(UTC)
-            _grow(system, Path(folder, "scores.csv"), total - count)
+            add_scores(system, Path(folder, "scores.csv"), total - count)
             yield from _as_of(client, began, total)
 
 
@@ -50,7 +50,7 @@ def _timed(operation, **named):
     return time.perf_counter() - began
 
 
-def _grow(system, file, count):
+def add_scores(system, file, count):
     dice = random.Random(2)
     rows = (f"agent-{dice.randrange(AGENTS)},{FIELD},{dice.betavariate(16, 4):.3f}\n" for _ in range(ROWS_TO_A_FILE))
     file.write_text("agent,field,pass_rate\n" + "".join(rows))

@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -31,12 +31,14 @@ def run(folder, seed, faults, small_disk):
         clients = [pool.submit(each) for each in (load.scores, load.records, load.questions, load.reviews)]
         try:
             time.sleep(4)
-            Nemesis(system, history, seed, small_disk).inject(faults, progress)
+            Nemesis(system, history, seed, small_disk).inject(faults, lambda line: _report(line, history, clients))
             last = time.monotonic()
             stopping.set()
-            eventually(lambda: all(each.done() for each in clients) and _is_drained(system), seconds=300, pause=0.25)
+            eventually(lambda: all(each.done() for each in clients) and _is_drained(system), seconds=120, pause=0.25)
             history.drained_in = time.monotonic() - last
         except BaseException:
+            progress(f"{system.run('status', '--json', check=False).stdout}\nThe clients: {clients}")
+            progress(str(Counter((each.kind, each.error) for each in history.sendings)))
             for log in (system.home / "logs").glob("*.log"):
                 progress(f"{log.name}:\n{log.read_text(errors='replace')[-3000:]}")
             raise
@@ -46,6 +48,12 @@ def run(folder, seed, faults, small_disk):
             each.result()
         observe(system.client, history)
     return history
+
+
+def _report(line, history, clients):
+    progress(f"{line}, after {dict(Counter(each.kind for each in history.sendings if each.acknowledged))}")
+    for each in filter(Future.done, clients):
+        each.result()  # a client that has stopped would leave its kind untested
 
 
 def _is_drained(system):

@@ -13,7 +13,10 @@ export function leave() {
 
 export async function request(method, url, body, token = session.token) {
   const isFile = body instanceof Blob;
-  const headers = { Authorization: `Bearer ${token}`, "Content-Type": isFile ? "application/octet-stream" : "application/json" };
+  const headers = {
+    Authorization: `Bearer ${token}`,
+    "Content-Type": isFile ? "application/octet-stream" : "application/json",
+  };
   let response;
   try {
     response = await fetch(url, { method, headers, body: isFile ? body : JSON.stringify(body) });
@@ -21,7 +24,9 @@ export async function request(method, url, body, token = session.token) {
     throw new Error("fieldlore does not answer. Run `fieldlore status` to see why.");
   }
   if (response.status === 401 && token && token === session.token) leave();
-  const answer = await response.json().catch(() => ({ detail: `The server answered ${response.status}. See logs/api.log in its home.` }));
+  const answer = await response
+    .json()
+    .catch(() => ({ detail: `The server answered ${response.status}. See logs/api.log in its home.` }));
   if (!response.ok) throw Object.assign(new Error(answer.detail), { status: response.status });
   return answer;
 }

@@ -14,7 +14,8 @@ function filled(element, children) {
   return element;
 }
 
-const present = (children) => children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
+const present = (children) =>
+  children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
 
 function maker(create) {
   return (selector, ...children) => {
@@ -43,14 +44,16 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
 export const fileName = (path) => path.split("/").at(-1);
 export const place = (page, values = {}) => `#${page}?${query(values)}`;
-export const link = (text, page, values) => h("a", { href: place(page, values), "data-key": place(page, values) }, text);
+export const link = (text, page, values) =>
+  h("a", { href: place(page, values), "data-key": place(page, values) }, text);
 
 const TONES = {
   good: ["active", "open", "done", "deployed", "healthy", "answer", "passed"],
   bad: ["closed", "disputed", "failed", "rejected", "flagged", "unhealthy", "constraint"],
   warn: ["candidate", "queued", "running", "clarify", "escalate", "sending", "missing"],
 };
-export const badge = (name) => h("span.badge", { "data-tone": Object.keys(TONES).find((tone) => TONES[tone].includes(name)) }, words(name));
+export const badge = (name) =>
+  h("span.badge", { "data-tone": Object.keys(TONES).find((tone) => TONES[tone].includes(name)) }, words(name));
 
 export const card = (title, ...children) => h("section.card", title && h("h2", title), children);
 export const empty = (what, next) => h(".empty", h("strong", what), h("p", next));
@@ -60,12 +63,30 @@ export const heading = (title, ...tools) => h(".heading", h("h1", title), tools)
 
 export function table(rows, columns) {
   const cells = (row) => Object.entries(columns).map(([name, cell]) => h("td", { "data-label": name }, cell(row)));
-  return h("table", h("thead", h("tr", Object.keys(columns).map((name) => h("th", name)))), h("tbody", rows.map((row) => h("tr", cells(row)))));
+  return h(
+    "table",
+    h(
+      "thead",
+      h(
+        "tr",
+        Object.keys(columns).map((name) => h("th", name)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((row) => h("tr", cells(row))),
+    ),
+  );
 }
 
 export function select(name, options, chosen, none) {
   const option = (value, text) => h("option", { value, selected: value === chosen }, text);
-  return h("select", { name, "aria-label": name }, none && option("", none), options.map((each) => option(each, words(each))));
+  return h(
+    "select",
+    { name, "aria-label": name },
+    none && option("", none),
+    options.map((each) => option(each, words(each))),
+  );
 }
 
 export function tabs(page, names, chosen) {
@@ -83,7 +104,12 @@ export const complain = (error) => toast(error.message, "bad");
 
 export function button(text, act, { key, primary, ...more } = {}) {
   const onclick = (event) => Promise.try(act, event).catch(complain);
-  return h("button", { type: "button", class: primary && "primary", "data-key": text, "data-hotkey": key, onclick, ...more }, text, key && h("kbd", key));
+  return h(
+    "button",
+    { type: "button", class: primary && "primary", "data-key": text, "data-hotkey": key, onclick, ...more },
+    text,
+    key && h("kbd", key),
+  );
 }
 
 export function form(selector, submit, ...children) {
@@ -106,11 +132,17 @@ export function filters(page, route, ...controls) {
   return element;
 }
 
-export const search = (name, value, placeholder) => h("input", { type: "search", name, value, placeholder, "aria-label": placeholder });
+export const search = (name, value, placeholder) =>
+  h("input", { type: "search", name, value, placeholder, "aria-label": placeholder });
 
 export function dialog(title, ...children) {
   const close = button("Close", () => element.close());
-  const element = h("dialog", { "aria-label": title, closedby: "any", onclose: () => element.remove() }, h(".heading", h("h2", title), close), children);
+  const element = h(
+    "dialog",
+    { "aria-label": title, closedby: "any", onclose: () => element.remove() },
+    h(".heading", h("h2", title), close),
+    children,
+  );
   document.body.append(element);
   element.showModal();
   return element;
@@ -121,7 +153,17 @@ export function loading(make, container = h("div")) {
   fill(container, h("p.loading", { role: "status" }, "Loading…"));
   Promise.try(make).then(
     (content) => fill(container, content),
-    (error) => fill(container, h(".empty", { role: "alert" }, h("strong", "That did not load"), h("p", error.message), button("Try again", () => loading(make, container)))),
+    (error) =>
+      fill(
+        container,
+        h(
+          ".empty",
+          { role: "alert" },
+          h("strong", "That did not load"),
+          h("p", error.message),
+          button("Try again", () => loading(make, container)),
+        ),
+      ),
   );
   return container;
 }
@@ -139,7 +181,11 @@ export function live(look, draw) {
   async function again() {
     await new Promise((resolve) => setTimeout(resolve, 1000));
     if (!container.isConnected) return;
-    if (!document.hidden) document.querySelector("#offline").hidden = await refresh().then(() => true, () => false);
+    if (!document.hidden)
+      document.querySelector("#offline").hidden = await refresh().then(
+        () => true,
+        () => false,
+      );
     again();
   }
   return loading(async () => (await refresh(), again(), container));

@@ -24,16 +24,33 @@ function login(problem) {
   }
   const how = h("p", "Run ", h("code", "fieldlore console"), " for a link that works once, or paste a token.");
   const token = labelled("Token", h("input", { name: "token", type: "password", required: true, autocomplete: "off" }));
-  fill(main, h(".login", card("Sign in", problem && h("p.problem", { role: "alert" }, problem), how, form(".fields", withToken, token, h("button.primary", "Sign in")))));
+  fill(
+    main,
+    h(
+      ".login",
+      card(
+        "Sign in",
+        problem && h("p.problem", { role: "alert" }, problem),
+        how,
+        form(".fields", withToken, token, h("button.primary", "Sign in")),
+      ),
+    ),
+  );
 }
 
-async function show(fields) {
+async function show() {
   if (location.hash.startsWith("#login=")) return location.reload();
+  const address = location.hash;
+  const fields = await get("fields").catch(() => []);
+  if (address !== location.hash) return;
   const [named, values] = location.hash.slice(1).split("?");
   const name = Object.hasOwn(PAGES, named) ? named : "monitor";
-  const tabs = Object.keys(PAGES).map((page) => h("a", { href: `#${page}`, "data-key": page, "aria-current": page === name && "page" }, page));
+  const tabs = Object.keys(PAGES).map((page) =>
+    h("a", { href: `#${page}`, "data-key": page, "aria-current": page === name && "page" }, page),
+  );
   fill(document.querySelector("header nav"), tabs);
   document.title = `${name[0].toUpperCase()}${name.slice(1)} · fieldlore`;
+  main.dataset.address = address;
   document.querySelector("#offline").hidden = true;
   document.querySelector("dialog")?.close();
   fill(main, PAGES[name](Object.fromEntries(new URLSearchParams(values)), fields));
@@ -42,7 +59,8 @@ async function show(fields) {
 
 function pressed(event) {
   const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || event.repeat || document.querySelector("dialog")) return;
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || event.repeat || document.querySelector("dialog"))
+    return;
   const target = main.querySelector(`[data-hotkey="${CSS.escape(event.key)}"]:enabled`);
   if (target) {
     event.preventDefault();
@@ -51,11 +69,11 @@ function pressed(event) {
 }
 
 async function start() {
-  const [caller, fields] = await Promise.all([get("caller"), get("fields")]);
+  const caller = await get("caller");
   fill(document.querySelector("#account"), h("span.muted", session.user ?? caller.name), button("Sign out", leave));
-  addEventListener("hashchange", () => show(fields));
+  addEventListener("hashchange", show);
   addEventListener("keydown", pressed);
-  show(fields);
+  await show();
 }
 
 let problem;

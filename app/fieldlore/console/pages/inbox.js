@@ -8,19 +8,37 @@ const MOST = 20;
 export default function inbox(container) {
   const shown = loading(async () => {
     const found = await get("inbox");
-    if (!found.length) return empty("The inbox is empty", "A draft comes here when its agent's gate is closed, and an action when an agent escalates it.");
-    return [found.slice(0, MOST).map((each) => escalation(each, () => inbox(shown))), found.length > MOST && h("p.muted", `${counted(found.length - MOST, "more escalation")} follow.`)];
+    if (!found.length)
+      return empty(
+        "The inbox is empty",
+        "A draft comes here when its agent's gate is closed, and an action when an agent escalates it.",
+      );
+    return [
+      found.slice(0, MOST).map((each) => escalation(each, () => inbox(shown))),
+      found.length > MOST && h("p.muted", `${counted(found.length - MOST, "more escalation")} follow.`),
+    ];
   }, container);
   return shown;
 }
 
 function escalation(asked, done) {
   async function reply({ answer }, { value }) {
-    await post(`inbox/${part(asked.id)}/reply`, { answer, pass_rate: asked.draft ? Number(value) : null, accept_notice: true, expert: session.user });
+    await post(`inbox/${part(asked.id)}/reply`, {
+      answer,
+      pass_rate: asked.draft ? Number(value) : null,
+      accept_notice: true,
+      expert: session.user,
+    });
     toast("Your reply is logged.");
     done();
   }
-  const verdicts = asked.draft ? [["It is right", 1], ["Partly right", 0.4], ["It is wrong", 0]] : [["Reply", 0]];
+  const verdicts = asked.draft
+    ? [
+        ["It is right", 1],
+        ["Partly right", 0.4],
+        ["It is wrong", 0],
+      ]
+    : [["Reply", 0]];
   return card(
     asked.question,
     h("p.muted", `${asked.agent} · ${words(asked.field)} · ${when(asked.recorded_at)} · ${asked.reason}`),
@@ -30,7 +48,10 @@ function escalation(asked, done) {
       reply,
       labelled("What is right", h("textarea", { name: "answer", rows: 2, maxlength: 2000 })),
       h("label.tick", h("input", { type: "checkbox", required: true }), h("span.muted", asked.notice)),
-      h(".actions", verdicts.map(([text, value]) => h("button", { value }, text))),
+      h(
+        ".actions",
+        verdicts.map(([text, value]) => h("button", { value }, text)),
+      ),
     ),
   );
 }
