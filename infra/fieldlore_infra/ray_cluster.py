@@ -5,17 +5,22 @@ that prevents this is here, and holds for the pinned version.
 """
 
 import atexit
+import logging
 import os
 import secrets
 import shutil
 import site
 import sys
+import threading
+import time
 from pathlib import Path
 
 import platformdirs
+import psutil
 
 from fieldlore_infra.home import Home
 from fieldlore_infra.settings import Settings
+from fieldlore_infra.supervisor import is_alive
 
 # Ray reads these as it is imported.
 LOCAL_ONLY = {
@@ -68,6 +73,16 @@ def _start_local(home: Home) -> None:
         log_to_driver=False,
         _temp_dir=str(temp),
     )
+    parts = [each for each in psutil.Process().children() if each.name() in ("raylet", "gcs_server")]
+    threading.Thread(target=_end_with, args=(parts,), daemon=True).start()
+
+
+def _end_with(parts: list[psutil.Process]) -> None:
+    """Without its raylet or its GCS, Ray's calls wait for ever. The supervisor starts it all again."""
+    while all(is_alive(part.pid) for part in parts):
+        time.sleep(0.5)
+    logging.getLogger(__name__).critical("a part of Ray has died")
+    os._exit(1)
 
 
 def _real_folders() -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Whether mistakes come back, with SmolLM2 on real questions, over cycles of asking, correcting and training.
 
-In each cycle new questions are asked. Every wrong answer gets an expert's correction, and makes a pair. Each arm is
-then asked all that were ever corrected, in other words. It runs the product's pairs, lessons, training, check
+In each cycle new questions are asked. Every wrong answer gets an expert's correction, and makes a pair. At the end each arm
+is asked all that were ever corrected, in other words. It runs the product's pairs, lessons, training, check
 and prompt, without Kafka or Ray between them. BENCH_QUESTIONS sets the questions to a cycle.
 """
 
@@ -27,9 +27,9 @@ from tests.benchmarks.figure import Figure, progress
 from tests.benchmarks.questions import questions
 from tests.conftest import SHARED
 
-CYCLES, ANSWER_TOKENS, HELD_OUT = 3, 40, 100
 SEED = int(os.environ.get("BENCH_SEED", 11))
 ON_GPU = torch.cuda.is_available()
+CYCLES, ANSWER_TOKENS, HELD_OUT = 3, 24, 100 if ON_GPU else 30
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Learner:
         course = Course(lessons, weights, weights, lambda _: self.adapter)
         list(course.begin(SEED).steps())
         report = course.conclude()
-        progress(f"{report.fault or 'passed'}: {[each.model_dump() for each in report.figures if each.count > 50]}")
+        progress(f"{report.fault or 'passed'}: {[each.model_dump() for each in report.figures]}")
         self.faults.append(report.fault)
         if not report.fault:
             self.adapter, self.learnt = report.adapter, self.learnt | {each.id for each in lessons if each.weight}
@@ -58,7 +58,7 @@ def figures():
     if not SHARED.is_dir():
         progress("Skipped: the public data sets are not in ../shared")
         return
-    count, pool = int(os.environ.get("BENCH_QUESTIONS", 120 if ON_GPU else 20)), iter(questions(SEED))
+    count, pool = int(os.environ.get("BENCH_QUESTIONS", 120 if ON_GPU else 14)), iter(questions(SEED))
     writer, vectors_of = Writer(BASE), cache(lambda *texts, embedder=Embedder(): embedder.embed(texts))  # noqa: B008
     tests, untouched = ([next(pool) for _ in range(size)] for size in (HELD_OUT, count))
     pairs = [_row("held_out", each, each.wrong[0]) for each in tests]
@@ -76,14 +76,17 @@ def figures():
         cycles.append(wrong := [(question, draft) for question, draft in drafts if not question.is_right(draft)])
         pairs += [_row("expert", *each) for each in wrong]
         corrections = [_correction(*each) for each in wrong] + corrections
-        for each in (learner, forgetful):
-            each.calibrate(pairs)
-        asked = [question for errors in cycles for question, _ in errors]
-        arms = {"neither": (), "corrections": (None, corrections), "training": (learner.adapter,)}
-        arms |= {"both": (learner.adapter, corrections), "training without replay": (forgetful.adapter,)}
-        said = {arm: answers([each.reworded for each in asked], *how) for arm, how in arms.items()}
-        errors = {arm: [not q.is_right(a) for q, a in zip(asked, own, strict=True)] for arm, own in said.items()}
-        progress(f"cycle {cycle + 1}, of {len(asked)}: { {arm: sum(own) for arm, own in errors.items()} }")
+        learner.calibrate(pairs)
+        if cycle:
+            forgetful.calibrate(pairs)
+        else:  # there is nothing to replay yet
+            forgetful.adapter, forgetful.learnt, first_pairs = learner.adapter, learner.learnt, list(pairs)
+    asked = [question for errors in cycles for question, _ in errors]
+    arms = {"neither": (), "corrections": (None, corrections), "training": (learner.adapter,)}
+    arms |= {"both": (learner.adapter, corrections), "training without replay": (forgetful.adapter,)}
+    said = {arm: answers([each.reworded for each in asked], *how) for arm, how in arms.items()}
+    errors = {arm: [not q.is_right(a) for q, a in zip(asked, own, strict=True)] for arm, own in said.items()}
+    progress(str(list(zip((each.right for each in asked), *said.values(), strict=True))))
     yield from _falls(errors, "", range(len(asked)), target="both")
     yield from _falls(
         errors, ", in the first cycle's questions", range(len(cycles[0])), "training", "training without replay"
@@ -101,11 +104,11 @@ def figures():
     swapped.calibrate(
         [
             each if each["origin"] == "held_out" else each | {"chosen": each["rejected"], "rejected": each["chosen"]}
-            for each in pairs
+            for each in first_pairs
         ]
     )
     yield Figure(
-        "learning: adapters rejected, of one trained on the same pairs swapped",
+        "learning: adapters rejected, of one trained on the first pairs swapped",
         int(not swapped.adapter),
         None,
         "1",

@@ -5,6 +5,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import psutil
 from confluent_kafka import Consumer, KafkaException, TopicPartition
 
 from fieldlore_schemas.codec import Codec
@@ -90,7 +91,7 @@ def test_killing_the_api_and_the_broker_loses_no_acknowledged_score(system, fiel
 def test_a_record_published_while_ray_dies_is_done_once(system, field, tmp_path):
     (tmp_path / "notes.md").write_text("Never bypass the interlock on the press.")
     old = tree(system.pid("ray"))
-    os.kill(old[0], signal.SIGKILL)
+    os.kill(next(pid for pid in old if psutil.Process(pid).name() == "raylet"), signal.SIGKILL)
     (record,) = system.client.publish(tmp_path, field=field, wait=True)
     assert record["status"] == "done" and len(system.client.assets(field=field)) == 1
     assert all_end(old)

@@ -4,11 +4,12 @@ import asyncio
 import logging
 import os
 import shutil
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
 import uvicorn
 import uvloop
+from clickhouse_connect.driver.exceptions import DatabaseError
 
 from fieldlore.agent.models import Models
 from fieldlore.agent.upstream import Upstream
@@ -81,9 +82,19 @@ async def _start_background_work(system: System) -> None:
         webhooks = Webhooks(system.log, str(url.get_secret_value()))
         await webhooks.enrol()
         spawn(webhooks.run())
-    spawn(watch_for_silence(system))
-    for keep in (keep_forwarding, keep_purging, keep_rolling, keep_pairing, keep_calibrating):
-        spawn(keep(system))
+    for keep in (watch_for_silence, keep_forwarding, keep_purging, keep_rolling, keep_pairing, keep_calibrating):
+        spawn(_through_renewals(keep, system))
+
+
+async def _through_renewals(keep: Callable[[System], Awaitable[None]], system: System) -> None:
+    """A query fails if the views that it began on are replaced and deleted under it. The work then starts again."""
+    while True:
+        store = system.views.store
+        try:
+            return await keep(system)
+        except DatabaseError:
+            if store is system.views.store:
+                raise
 
 
 async def _announce(home: Home, server: uvicorn.Server) -> None:

@@ -48,6 +48,7 @@ class Answer(Result):
 @router.post("/assertions")
 async def check_answer(system: Sys, actor: Actor, answer: Answer, wait: bool = False) -> Row:
     """Hold an agent's answer against itself, its earlier answers, test results and the active assets."""
+    system.caller.agent(answer.agent)
     return await hear_answer(system, actor, answer, [], wait)
 
 
@@ -78,11 +79,20 @@ async def _submit(system: System, actor: str, given: Result, wait: bool, **more:
     await system.views.until(lambda: system.history.rows("copies", id=words.parsed_id)[0]["count"] >= copies)
     await system.views.catch_up(SCORES)
     about = {"agent": "", "field": words.field, "event": words.parsed_id, "limit": EVERY}
+    found = await asyncio.to_thread(system.history.rows, "contradictions", **about, verified=False)
     return {
         "id": words.id,
         "event": words.parsed_id,
         "assertions": await asyncio.to_thread(system.history.rows, "assertions", **about),
-        "contradictions": await asyncio.to_thread(system.history.rows, "contradictions", **about, verified=False),
+        "contradictions": found if system.caller.reads else [each | _unquoted(each, words.parsed_id) for each in found],
+    }
+
+
+def _unquoted(contradiction: Row, own: str) -> Row:
+    """A producer learns that there is one, but not the words of an asset or of anyone else."""
+    hidden = [] if contradiction["answer"] == own else ["said", "subject"]
+    return dict.fromkeys(hidden if contradiction["kind"] == "mathematical" else [*hidden, "against"], "") | {
+        "rests_on": []
     }
 
 

@@ -18,6 +18,8 @@ from fieldlore_schemas.envelope import originating
 from fieldlore_schemas.events.calibrations import ANSWERS, AdapterDeployed, CalibrationRequested, Figure, Lesson
 from fieldlore_schemas.topics import CALIBRATIONS, LIBRARY
 from fieldlore_streams.learning.lessons import from_reviews, lack_of_decisions, lack_of_pairs, lessons_of
+from fieldlore_streams.learning.registry import Registry
+from fieldlore_streams.views import assets
 from fieldlore_streams.views.history import Row
 from fieldlore_workers.calibration.check import OVERALL, change
 
@@ -83,7 +85,7 @@ async def _start(system: System, actor: str, target: str, rows: list[Row], given
     lessons, lack = _lessons(target, rows, registry.learnt(parent), given)
     if given.release and not registry.weights(parent, base).adapter:
         lack = "no adapter is deployed, or it is flagged: run `fieldlore calibrate` first"
-    if not again and earlier and {each.id for each in lessons} <= {each.id for each in earlier[-1].lessons}:
+    if not again and earlier and _was_tried(registry, earlier[-1], parent, lessons):
         lack = "nothing is new"
     if lack := lack if base else NO_MODEL:
         return {"run_id": None, "target": target, "status": "skipped", "reason": lack}
@@ -101,6 +103,13 @@ async def _start(system: System, actor: str, target: str, rows: list[Row], given
     )
     await system.views.reach(await system.log.append(CALIBRATIONS, [requested]))
     return await asyncio.to_thread(adapter, system, requested.id)
+
+
+def _was_tried(registry: Registry, last: CalibrationRequested, parent: str | None, lessons: list[Lesson]) -> bool:
+    is_same = {each.id for each in lessons if each.part == "new"} <= {
+        each.id for each in last.lessons if each.part == "new"
+    }
+    return registry.status(last.id) == "rejected" and last.parent in (parent, None) and is_same
 
 
 def _lessons(target: str, rows: list[Row], learnt: set[str], given: Request) -> tuple[list[Lesson], str | None]:
@@ -186,7 +195,7 @@ def _run(system: System, run_id: str) -> CalibrationRequested:
 
 
 def _withdrawn(system: System) -> set[str]:
-    return {owner for each in system.history.rows("withdrawals") for owner in each["owners"]}
+    return assets.withdrawn(system.history)
 
 
 def _shown(system: System, run_id: str, withdrawn: set[str]) -> Row:

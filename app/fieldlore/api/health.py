@@ -6,6 +6,7 @@ from dataclasses import asdict
 from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
+from fieldlore.api.purging import unpurged
 from fieldlore.api.system import Sys
 from fieldlore.monitoring.metrics import Readings
 from fieldlore_schemas.topics import CONFIDENCE, FACTS
@@ -29,6 +30,8 @@ async def status(system: Sys) -> Row:
             f"the language model fails: {each['reason']}"
             for each in await asyncio.to_thread(store.history.rows, "model_trouble")
         )
+    if not system.views.rebuilding.locked() and await asyncio.to_thread(unpurged, system):
+        problems.append("a withdrawal has not been carried out, perhaps for lack of room: see logs/api.log")
     lags = {"reading": await asyncio.to_thread(count_queued, store.history)}
     lags["comparing"] = (await asyncio.to_thread(store.history.rows, "comparison_count"))[0]["count"]
     try:

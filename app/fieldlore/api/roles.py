@@ -55,6 +55,11 @@ class Caller:
     def is_administrator(self) -> bool:
         return "administrator" in self.roles
 
+    @property
+    def reads(self) -> bool:
+        """Whether it may see every asset of its fields."""
+        return not self.roles.isdisjoint({"reviewer", "auditor", "administrator"})
+
     def refusal(self, method: str, path: str) -> str | None:
         call = f"{method} {path.removeprefix('/v1')}"
         if self.is_administrator or _lists(ANYONE, call):
@@ -75,7 +80,7 @@ class Caller:
 
     def agent(self, named: str | None) -> str | None:
         """An agent's token names it. People, who see every asset of their fields, may ask as any agent."""
-        if not self.roles.isdisjoint({"reviewer", "auditor", "administrator"}) or "agent" not in self.roles:
+        if self.reads or "agent" not in self.roles:
             return named
         if named not in (None, self.name):
             raise HTTPException(403, f"your token is the agent {self.name}'s, and cannot speak for {named}")

@@ -141,16 +141,17 @@ async def _consequence(system: System, turn: Interaction, before: Run, run: Run,
         )
         return {"id": turn.id, "check": before.check}
     if given.move == "resume":
-        return await _ruling(system, run)
+        return await _ruling(system, turn, run)
     if run.status in ("stopped", "done"):
         return {}
     return {"check": await asyncio.to_thread(_clear, system, turn, run)}
 
 
-async def _ruling(system: System, run: Run) -> dict[str, Any]:
+async def _ruling(system: System, turn: Interaction, run: Run) -> dict[str, Any]:
     asked = await escalation(system, run.escalation_id or "")
     if asked["status"] == "open":
         raise HTTPException(409, "nobody has replied yet")
+    turn.quoted |= set(filter(None, [asked["reply_id"], asked["record_id"]]))
     allows = asked["pass_rate"] >= 0.5
     reason = f"{asked['expert']} {'allows it' if allows else 'does not allow it'}. {asked['answer']}".strip()
     if allows and run.missing:

@@ -5,11 +5,12 @@ import asyncio
 from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
+from fieldlore.api.intake import opened
 from fieldlore.api.purging import purge
 from fieldlore.api.system import Actor, Body, Sys
 from fieldlore_schemas.envelope import Name, originating
 from fieldlore_schemas.events.governance import Taken, Withdrawn
-from fieldlore_schemas.topics import FACTS, GOVERNANCE
+from fieldlore_schemas.topics import FACTS, GOVERNANCE, RECORD_INTAKE
 from fieldlore_streams.views.history import Row
 from fieldlore_streams.views.withdrawal import Unknown, plan
 
@@ -31,7 +32,14 @@ async def withdraw(system: Sys, actor: Actor, given: Withdrawal) -> Row:
     await system.views.catch_up(*FACTS)
     try:
         found = await asyncio.to_thread(
-            plan, system.history, system.registry, given.record_ids, given.practitioner, given.interaction_ids
+            plan,
+            system.history,
+            system.registry,
+            await asyncio.to_thread(_letters, system),
+            system.log.keys.held.__contains__,
+            given.record_ids,
+            given.practitioner,
+            given.interaction_ids,
         )
     except Unknown as unknown:
         raise HTTPException(404, str(unknown)) from None
@@ -42,6 +50,14 @@ async def withdraw(system: Sys, actor: Actor, given: Withdrawal) -> Row:
         await system.views.reach(await system.log.append(GOVERNANCE, [withdrawn]))
         await purge(system)
     return found | {"withdrawn": given.confirm}
+
+
+def _letters(system: Sys) -> dict[str, object]:
+    found = {
+        each["id"]: opened(system, RECORD_INTAKE, bytes.fromhex(each["message"]))
+        for each in system.history.rows("refused_records")
+    }
+    return {name: given.get("practitioner") if isinstance(given, dict) else None for name, given in found.items()}
 
 
 @router.get("/audit/withdrawals")

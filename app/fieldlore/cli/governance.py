@@ -47,7 +47,7 @@ def withdraw(
     record_ids: Annotated[list[str] | None, typer.Option("--record", help="With its earlier versions.")] = None,
     practitioner: Annotated[str | None, typer.Option(help="Every record that holds this person's words.")] = None,
     interaction_ids: Annotated[
-        list[str] | None, typer.Option("--interaction", help="A question and its answer.")
+        list[str] | None, typer.Option("--interaction", help="An answer, a run, a pair or a text.")
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
     as_json: AsJson = False,
@@ -77,6 +77,8 @@ def _describe(going: Json) -> None:
     ):
         if going[key]:
             console().print(plain(title, "bold"), table(going[key], columns), "", sep="\n")
+    if going["refused_messages"]:
+        console().print(f"These refused intake messages go: {', '.join(going['refused_messages'])}")
     if going["adapters"]:
         console().print(f"These adapters were trained on it, and are flagged: {', '.join(going['adapters'])}")
     console().print(f"Logged answers that lose their words: {len(going['answers']):,}.")

@@ -63,7 +63,7 @@ class Gap:
     about: str
     question: str
     usefulness: float
-    rests_on: tuple[str, ...]  # the records that `about` and the answer belong with
+    rests_on: tuple[str, ...]  # the records or questions that `about` and the answer belong with
 
 
 def gaps(
@@ -116,7 +116,9 @@ def _gap(source: Row, asset_id: str | None, about: str, ask: Ask, stakes: float)
         about=about,
         question=ask.chinese if _HAN.search(about) else ask.english,
         usefulness=stakes * ask.worth,
-        rests_on=tuple(sorted({source["record_id"], source.get("worded_from", "")} - {""})),
+        rests_on=tuple(
+            sorted({source["record_id"], source.get("worded_from", ""), *source.get("interaction_ids", ())} - {""})
+        ),
     )
 
 

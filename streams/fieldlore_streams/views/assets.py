@@ -44,9 +44,13 @@ def in_release(history: History, release: Row | None) -> list[Row]:
     return list(filter(is_in_use, outliving(history, versions(history, statuses=LIVE, release=release), release)))
 
 
+def withdrawn(history: History) -> set[str]:
+    return {owner for each in history.rows("withdrawals") for owner in each["owners"]}
+
+
 def outliving(history: History, found: list[Row], release: Row | None) -> list[Row]:
     """Where a release's words have been withdrawn since, the asset counts as it is now."""
-    gone = {owner for each in history.rows("withdrawals") for owner in each["owners"]} if release else set()
+    gone = withdrawn(history) if release else set()
     now = versions(history, ids=[each["asset_id"] for each in found if each["worded_from"] in gone])
     return [*(each for each in found if each["worded_from"] not in gone), *now]
 
@@ -113,11 +117,17 @@ def may_see(asset: Row, agent: str | None) -> bool:
 
 
 def still_open(history: History, agent: str | None, released: list[Row]) -> list[Row]:
-    """A release keeps an asset's words and evidence, but not the right to see them."""
+    """A release keeps an asset's words and evidence, but not the right to see them, nor words that are withdrawn."""
     now = {
         each["asset_id"]: each for each in dressed(history, versions(history, ids=[e["asset_id"] for e in released]))
     }
-    return [_narrowed(each, now[each["asset_id"]], agent) for each in released if may_see(now[each["asset_id"]], agent)]
+    gone = withdrawn(history)
+    kept = (each | now[each["asset_id"]] if each["worded_from"] in gone else each for each in released)
+    return [
+        _narrowed(each, now[each["asset_id"]], agent)
+        for each in kept
+        if is_in_use(each) and may_see(now[each["asset_id"]], agent)
+    ]
 
 
 def _narrowed(released: Row, now: Row, agent: str | None) -> Row:

@@ -1,5 +1,6 @@
 """Verified contradictions as sentences that can be put before an agent."""
 
+from fieldlore_streams.views import assets
 from fieldlore_streams.views.history import History, Row
 
 BASIS = {
@@ -13,6 +14,11 @@ BASIS = {
 def corrections_of(history: History, agent: str, field: str) -> list[Row]:
     """Newest first. An empty name filters nothing."""
     found = history.rows("contradictions", agent=agent, field=field, event="", verified=True, limit=2**32 - 1)
+    quoted = sorted({each["asset_id"] for each in found if each["asset_id"] and each["holds"]})
+    now = {each["asset_id"]: each for each in assets.dressed(history, assets.versions(history, ids=quoted))}
+    found = [
+        each for each in found if each["asset_id"] not in now or assets.may_see(now[each["asset_id"]], each["agent"])
+    ]
     replies = history.rows("escalations", id="", agent=agent, field=field, status="replied")
     replied = (told(each) for each in replies if each["answer"].strip() and each["draft"] and each["pass_rate"] < 1)
     return sorted([*corrections(found), *replied], key=lambda each: each["recorded_at"], reverse=True)

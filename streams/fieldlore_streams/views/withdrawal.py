@@ -1,6 +1,6 @@
 """What would go with a withdrawal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from fieldlore_schemas.events.library import Asset
 from fieldlore_streams.corpus.assets import after_withdrawal
@@ -18,21 +18,26 @@ class Unknown(Exception):
 def plan(
     history: History,
     registry: Registry,
+    letters: Mapping[str, object],
+    is_owner: Callable[[str], bool],
     record_ids: Sequence[str],
     practitioner: str | None,
     interaction_ids: Sequence[str],
 ) -> Row:
+    """`letters` gives the practitioner that each refused intake message names."""
     known = {each["record_id"]: each for each in records.latest(history)}
-    letters = {each["id"] for each in history.rows("refused_records")}
-    if missing := {*record_ids} - known.keys() - letters:
+    if missing := {*record_ids} - known.keys() - letters.keys():
         raise Unknown(f"no record has the id {', '.join(sorted(missing))}: see `fieldlore records`")
-    if missing := {each for each in interaction_ids if not history.rows("interaction", id=each)}:
-        raise Unknown(f"no answer has the id {', '.join(sorted(missing))}")
+    if missing := {each for each in interaction_ids if each in known or not is_owner(each)}:
+        raise Unknown(f"no answer, run, pair or submitted text has the id {', '.join(sorted(missing))}")
     why = dict.fromkeys(known.keys() & record_ids, "it was named")
-    others = {*interaction_ids, *(letters & {*record_ids})}
+    others = {*interaction_ids, *(letters.keys() & record_ids)}
     if practitioner:
         spoken = {each["record_id"] for each in history.rows("records_of", name=practitioner)}
-        others |= (said := {each["id"] for each in history.rows("said_of", name=practitioner)})
+        others |= (
+            said := {each["id"] for each in history.rows("said_of", name=practitioner)}
+            | {name for name, whose in letters.items() if whose == practitioner}
+        )
         if not (spoken or said):
             raise Unknown(f"nothing is held of {practitioner}: `fieldlore records` shows how names are spelt")
         why = dict.fromkeys(spoken & known.keys(), f"it holds {practitioner}'s words") | why
@@ -48,6 +53,7 @@ def plan(
             {name: known[each][name] for name in SHOWN} | {"why": reason, "practitioners": voices.get(each, [])}
             for each, reason in why.items()
         ],
+        "refused_messages": sorted(letters.keys() & others),
         "assets": _assets(history, set(why)),
         "answers": sorted({each["id"] for each in history.rows_for("answers_resting_on", owners)}),
         "adapters": [run_id for run_id in registry.runs if registry.is_flagged(run_id, set(owners))],
@@ -72,7 +78,9 @@ def _with_dependants(known: dict[str, Row], why: dict[str, str], others: set[str
                 continue
             if any(owner in why or owner in others for owner in record["rests_on"]):
                 more[record_id] = "it quotes what is withdrawn"
-            elif record["source"] in last and record["recorded_at"] <= last[record["source"]]:
+            elif record["replaced_by"] in why or (
+                record["source"] in last and record["recorded_at"] <= last[record["source"]]
+            ):
                 more[record_id] = "it is an earlier version"
         if not more:
             return why

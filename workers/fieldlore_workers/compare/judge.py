@@ -15,6 +15,7 @@ ASKED = 3  # the most neighbours of one asset that the model is asked about, how
 AGREEMENT, CONFLICT, DISPUTE, ALTERNATIVE = 0.8, 0.45, 0.55, 0.6  # the least probabilities
 CLOSE, LEEWAY = 0.7, 0.17  # so near, a clash needs less, since few neighbours are and a missed one would mislead
 SELF_DOUBT = 0.3  # and needs more between one person's statements, which seldom clash
+DISPUTES = ("conflict", "unresolved")
 UNRELATED: Verdict = "unrelated", ""
 
 
@@ -41,6 +42,8 @@ class Judge:
         relation, reason = self.relate(around, other, other.cosine, ask, other.same_people)
         if relation == "agreement" and not other.same_audience:
             relation, reason = "unrelated", "they agree, but not everyone who may see one may see the other"
+        if relation in DISPUTES and sorted((around.kind, other.kind)) == ["constraint", "negative_example"]:
+            relation, reason = "unrelated", "a ban does not clash with the mistake that it bans"
         judge = self.model.name if reason.startswith("a model") else "words"
         return Judgment(
             asset_id=other.asset_id, wording_id=other.wording_id, relation=relation, reason=reason, judge=judge

@@ -70,8 +70,11 @@ function answered(container, asked) {
           h("span.muted", asset.practitioners.join(", ")),
         ),
       );
+    const mustAsk = found.decision === "clarify";
+    const questions =
+      found.questions.length > 0 && card(mustAsk ? "It depends" : "To narrow it down", found.questions.map(followUp));
     return [
-      found.questions.length > 0 && card("It depends", found.questions.map(followUp)),
+      mustAsk && questions,
       card(
         "",
         h(".tags", badge(found.decision), h("span.muted", found.reason)),
@@ -89,6 +92,7 @@ function answered(container, asked) {
             ),
         feedback(found),
       ),
+      !mustAsk && questions,
     ];
   }, container);
 }

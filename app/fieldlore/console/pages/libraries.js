@@ -104,8 +104,9 @@ async function assets(route) {
 
 async function asset(id) {
   const found = await get(`assets/${part(id)}`);
+  const told = new Set([found.statement]);
   const slots = Object.entries({ when: found.when, unless: found.unless, ...found.structure }).filter(
-    ([, said]) => said.length && said[0] !== found.statement,
+    ([, said]) => said.length && told.size < told.add(said.join()).size,
   );
   const reworded = (version) =>
     version.version > 1 &&

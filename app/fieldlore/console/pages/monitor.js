@@ -129,9 +129,9 @@ function detail(standing, [curve, contradictions, corrections, runs], fields) {
     )
     .filter((mark) => mark.x);
   const parts = terms && {
+    confidence: terms.confidence_weight * standing.confidence,
     [standing.efficacy == null ? "efficacy (unmeasured)" : "efficacy"]:
       terms.efficacy_weight * (standing.efficacy ?? 0.5),
-    confidence: terms.confidence_weight * standing.confidence,
     curiosity: terms.curiosity_weight * standing.curiosity,
   };
   const clashes = table(contradictions, {

@@ -275,7 +275,7 @@ class Sitting {
     );
     const awaits = h(
       "p.muted",
-      `Awaits ${asset.awaits}.`,
+      `Awaits ${asset.awaits.replace(/ with a-.*, by/, ", by")}.`,
       asset.questions > 0 && ` ${counted(asset.questions, "question")} reached it.`,
     );
     const others = rivals

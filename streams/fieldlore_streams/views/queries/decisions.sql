@@ -10,5 +10,9 @@ JOIN (SELECT asset_id, version, field, wording_id FROM asset_versions FINAL WHER
 JOIN (SELECT candidate_id, case_id, record_id FROM candidates FINAL) AS c ON c.candidate_id = v.wording_id
 JOIN (SELECT wording_id, topic, statement FROM wordings FINAL) AS w ON w.wording_id = v.wording_id
 WHERE r.verdict != 'reopen'
-    AND c.record_id NOT IN (SELECT record_id FROM publications WHERE consent = 'advice') AND c.record_id NOT IN withdrawn
+    AND c.record_id NOT IN (
+        SELECT record_id FROM publications
+        WHERE consent = 'advice' OR source IN (SELECT source FROM sources FINAL WHERE consent = 'advice')
+    )
+    AND c.record_id NOT IN withdrawn
 ORDER BY r.recorded_at, r.id
