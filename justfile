@@ -15,9 +15,9 @@ setup:
 demo *ARGS:
     fieldlore demo "$@"
 
-# Run the tests; arguments go to pytest
+# Run the tests, two files at a time; arguments go to pytest
 test *ARGS:
-    pytest "$@"
+    pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder "$@"
 
 # Check style, types and the order of imports between packages
 lint:

@@ -31,3 +31,8 @@ def small_model(tmp_path_factory):
     from tests.small_model import write_small_model
 
     return write_small_model(tmp_path_factory.mktemp("model"))
+
+
+def pytest_collection_modifyitems(items):
+    """The long files go first, so that the two processes end together."""
+    items.sort(key=lambda item: item.path.parent.name not in ("system", "chaos"))

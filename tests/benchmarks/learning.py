@@ -1,7 +1,7 @@
 """Whether mistakes come back, with SmolLM2 on real questions, over cycles of asking, correcting and training.
 
-In each cycle new questions are asked. Every wrong answer gets an expert's correction, and makes a pair. At the end each arm
-is asked all that were ever corrected, in other words. It runs the product's pairs, lessons, training, check
+In each cycle new questions are asked. Every wrong answer gets an expert's correction, and makes a pair. At the end
+each arm is asked all that were ever corrected, in other words. It runs the product's pairs, lessons, training, check
 and prompt, without Kafka or Ray between them. BENCH_QUESTIONS sets the questions to a cycle.
 """
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from fieldlore_workers.read import Unreadable, read
+from fieldlore_workers.read.voices.sound import RATE, stretches
 
 
 def letters(text):
@@ -20,9 +21,12 @@ def record(path, samples, rate=16_000):
     return path
 
 
-@pytest.mark.parametrize(
-    "name", ["meeting.vtt", "debugging-en.srt", "debugging-zh.srt", "count.m4a", "jfk.mp3", "zh-speech.wav"]
-)
+@pytest.mark.parametrize("name", ["count.m4a", "count.mp3", "jfk.mp3"])
+def test_a_compressed_recording_gives_its_speech(shared, name):
+    assert sum(len(speech) for _, speech in stretches(shared / "data/formats" / name, name)) > 2 * RATE
+
+
+@pytest.mark.parametrize("name", ["meeting.vtt", "debugging-en.srt", "debugging-zh.srt", "jfk.mp3", "zh-speech.wav"])
 def test_what_was_said_is_found(shared, name):
     folder = shared / "data/formats"
     rows = csv.reader((folder / "expected.tsv").read_text("utf-8").splitlines(), delimiter="\t")

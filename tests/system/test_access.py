@@ -165,3 +165,12 @@ def test_a_revoked_token_ends_at_once_with_its_stream_and_no_token_is_ever_store
     logged = str(system.client.sql("SELECT body FROM events WHERE topic = 'governance'"))
     logged += "".join(log.read_text(errors="replace") for log in (system.home / "logs").glob("*.log"))
     assert "leaver" in logged and issued["token"] not in logged and system.token not in logged
+
+
+def test_a_producer_learns_that_an_answer_contradicts_an_asset_but_not_the_assets_words(system, field):
+    system.client.publish_content("Always set the lock timeout to 5 seconds.", field=field, wait=True)
+    system.client.review("approve", all=True, field=field)
+    said = {"text": "Set the lock timeout to 9 seconds.", "field": field, "wait": True}
+    assert "5 seconds" in str(system.client.check_answer(**said, agent="one")["contradictions"])
+    (found,) = holder(system, "grader", "producer").check_answer(**said, agent="other")["contradictions"]
+    assert found["kind"] == "empirical" and "5 seconds" not in str(found)

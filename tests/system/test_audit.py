@@ -241,11 +241,16 @@ def test_a_person_withdraws_all_their_words_and_publishing_the_folder_again_does
     (tmp_path / "cy.md").write_text("Never lick the quuxometer.")
     publish = ("publish", tmp_path, "--practitioner", "cy", "--wait")
     system.run(*publish)
+    system.produce(
+        "record-intake", [b'{"path": "a", "practitioner": "cy", "field": "typo", "text": "Oil the quuxometer."}']
+    )
+    eventually(lambda: system.client.dead_letters())
     system.client.verify_expert("cy", field=FIELD, expertise=0.9, credentials="Doctor of quuxometry")
     assert "nothing is held of Cy" in system.run("withdraw", "--practitioner", "Cy", "--yes", check=False).stderr
     system.run("withdraw", "--practitioner", "cy", "--yes")
     assert system.json(*publish)[0]["status"] == "withdrawn"
-    assert not holders(system, "quuxomet") and "quuxomet" not in str(system.client.experts())
+    assert all("record-intake" in path for path in holders(system, "quuxomet")) and not system.client.dead_letters()
+    assert "quuxomet" not in str(system.client.experts())
     assert system.json(*publish, "--reinstate")[0]["status"] == "done"
     assert [each["status"] for each in system.client.assets(match="quuxometer")] == ["candidate"]
 

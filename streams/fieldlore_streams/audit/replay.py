@@ -18,9 +18,9 @@ from fieldlore_streams.audit.snapshot import Snapshot
 from fieldlore_streams.audit.source import Finding, Source, first_difference, position_of
 from fieldlore_streams.processors.folding import FOLDS, first_sent, outputs_of
 from fieldlore_streams.processors.seen import Seen
-from fieldlore_streams.views.history import History, Row
+from fieldlore_streams.views.history import STRETCH, History, Row
 from fieldlore_streams.views.projections import projected
-from fieldlore_streams.views.rows import STRETCH, Rows
+from fieldlore_streams.views.rows import Rows
 from fieldlore_streams.views.sink import contents
 
 NOT_FOLDED = ("envelopes", "scores", "positions", "migrations")  # `verify` checks the first two
@@ -56,7 +56,7 @@ async def _replay(source: Source, replayed: Replayed, place: Place, end: int, se
 
     async for batch in source.read(place, 0, end):
         await asyncio.to_thread(take, batch)
-        if batch.end - start >= STRETCH or sum(map(len, rows.plain.values())) >= ROWS_AT_ONCE:
+        if batch.end - start >= 4 * STRETCH or sum(map(len, rows.plain.values())) >= ROWS_AT_ONCE:
             await replayed.add(rows, place, start, batch.end)
             rows, start = Rows(), batch.end
     await replayed.add(rows, place, start, 2**62)

@@ -16,6 +16,7 @@ from clickhouse_connect.driver import Client
 Row = dict[str, Any]
 
 FOLDER = Path(__file__).parent
+STRETCH = 1 << 15  # offsets; steps are stored in stretches of the log
 IDS_TO_A_QUERY = 4000
 END_OF_TIME = datetime(2262, 1, 1, tzinfo=UTC)
 LEDGER = "CREATE TABLE IF NOT EXISTS migrations (name String) ENGINE = ReplacingMergeTree ORDER BY name"

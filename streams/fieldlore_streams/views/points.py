@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from fieldlore_schemas.topics import Topic
-from fieldlore_streams.views.history import END_OF_TIME, Row
+from fieldlore_streams.views.history import END_OF_TIME, STRETCH, Row
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,13 @@ class Point:
     def cutting(self, topic: Topic) -> Row:
         """The parameters of a query on what was made of this topic."""
         partition = self.partition if self.topic == topic.name else -1
-        return {"as_of": self.time, "partition": partition, "offset": self.offset, "partitions": self.partitions}
+        return {
+            "as_of": self.time,
+            "partition": partition,
+            "offset": self.offset,
+            "partitions": self.partitions,
+            "stretch": STRETCH,
+        }
 
 
 NOW = Point()

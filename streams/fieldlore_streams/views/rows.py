@@ -16,12 +16,11 @@ from fieldlore_schemas.envelope import Event
 from fieldlore_schemas.events.confidence import ConfidenceStepped, ScoreGiven
 from fieldlore_schemas.fold import Output
 from fieldlore_streams.confidence.steps import steps_of
-from fieldlore_streams.views.history import History, Row
+from fieldlore_streams.views.history import STRETCH, History, Row
 from fieldlore_streams.views.projections import projected
 
 ENVELOPE = tuple(Event.model_fields)
 GRADED = ["interaction_id", "id", "agent", "pass_rate", "contradiction_penalty", "baseline_ratio", "recorded_at"]
-STRETCH = 1 << 17  # offsets
 NEVER = datetime.fromtimestamp(0, UTC)
 NO_ENVELOPE = {"id": "", "actor": "", "cause": None, "happened_at": NEVER, "recorded_at": NEVER}
 
