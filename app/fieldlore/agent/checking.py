@@ -1,6 +1,5 @@
 """Holding a planned action against the constraints."""
 
-import re
 from collections.abc import Sequence
 
 from fieldlore.agent.composing import citations, cited
@@ -10,8 +9,8 @@ from fieldlore_schemas.events.runs import Check
 from fieldlore_streams.views.history import Row
 from fieldlore_workers.applicability import Situation, Weighed
 from fieldlore_workers.applicability.logic import any_of
+from fieldlore_workers.applicability.situation import sentences_of
 
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
 MOST_SENTENCES = 5
 WEIGHED = 20  # the nearest, however far: a ban need share no word with what it bans
 
@@ -38,6 +37,6 @@ def check(models: Models, shelf: Shelf, action: str, facts: Sequence[str]) -> tu
 
 def _breach(models: Models, action: str, constraint: Row, situation: Situation) -> Weighed:
     """Sentence by sentence, and without the constraint's own words: to quote a ban neither breaks nor lifts it."""
-    said = [each for each in _SENTENCE_END.split(action.replace(constraint["statement"], "")) if each.strip()]
+    said = sentences_of(action.replace(constraint["statement"], ""))
     parts = [*said[: MOST_SENTENCES - 1], " ".join(said[MOST_SENTENCES - 1 :])]
     return any_of(models.weigher.breaches(each, advice_of(constraint), situation) for each in parts if each.strip())

@@ -78,8 +78,12 @@ def _answered(question: str, answer: str) -> Iterator[Fact]:
         )
 
 
+def sentences_of(text: str) -> list[str]:
+    return [each for each in _SENTENCE_END.split(text) if each.strip()]
+
+
 def _in_text(text: str, *, is_question: bool = False) -> Iterator[Fact]:
-    for sentence in filter(None, (each.strip()[:_LONGEST] for each in _SENTENCE_END.split(text))):
+    for sentence in (each.strip()[:_LONGEST] for each in sentences_of(text)):
         asks = sentence[-1] in "?？" or (is_question and (_ASKING.match(sentence) or _HAN_ASKING.search(sentence)))
         for part in _asides(sentence) if asks else [sentence]:
             clauses = (each.strip(" .,;。；") for each in _JOINT.split(in_second_person(spelt_out(part))))
