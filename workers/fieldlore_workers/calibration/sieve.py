@@ -22,6 +22,7 @@ from fieldlore_workers.extract.vetting import shown
 
 FOLDS = 5
 RECALL, LEAST_RECALL = 0.88, 0.8  # of what reviewers approve: aimed at, and needed
+NEARLY_ALL = 0.98
 STRENGTHS = (0.3, 1, 3, 10, 30)
 LABEL_SCALE = 0.05  # the embedding has length one
 
@@ -58,7 +59,7 @@ class Sieve:
 
         strength = min(STRENGTHS, key=lambda each: np.square(approved - left_out(each)).sum())
         weights = right.T @ (sizes / (sizes**2 + strength) * along)
-        return cls(weights, float(np.quantile(left_out(strength)[approved > 0], 1 - RECALL) - mean + centre @ weights))
+        return cls(weights, float(_threshold(left_out(strength), approved > 0) - mean + centre @ weights))
 
     def stored(self) -> bytes:
         return save({"weights": np.ascontiguousarray(self.weights), "least": np.array([self.least])})
@@ -66,6 +67,12 @@ class Sieve:
     def keeps(self, features: Values, statements: Sequence[str]) -> NDArray[np.bool_]:
         """A stated ban always goes to a reviewer."""
         return np.asarray((features @ self.weights >= self.least) | np.array([is_ban(each) for each in statements]))
+
+
+def _threshold(scores: Values, approved: NDArray[np.bool_]) -> float:
+    """Where the two sides lie apart it is between them, so that nothing good is held back for no gain."""
+    good, bad = np.quantile(scores[approved], 1 - RECALL), np.quantile(scores[~approved], NEARLY_ALL)
+    return float(min(good, (good + bad) / 2))
 
 
 def learn(embedder: Embedder, labeller: Labeller, lessons: Sequence[Lesson], seed: int) -> Report:
