@@ -30,7 +30,8 @@ async def status(system: Sys) -> Row:
             f"the language model fails: {each['reason']}"
             for each in await asyncio.to_thread(store.history.rows, "model_trouble")
         )
-    if not system.views.rebuilding.locked() and await asyncio.to_thread(unpurged, system):
+    overdue = [] if system.views.rebuilding.locked() else await asyncio.to_thread(unpurged, system)
+    if overdue:
         problems.append("a withdrawal has not been carried out, perhaps for lack of room: see logs/api.log")
     lags = {"reading": await asyncio.to_thread(count_queued, store.history)}
     lags["comparing"] = (await asyncio.to_thread(store.history.rows, "comparison_count"))[0]["count"]
