@@ -90,6 +90,9 @@ class Scripted:
 
 
 class _Exchange(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self._send(Reply(body=json.dumps({"object": "list", "data": []})), self.server.script.closing)
+
     def do_POST(self):
         script = self.server.script
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

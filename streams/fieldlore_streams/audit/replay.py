@@ -64,7 +64,7 @@ async def _replay(source: Source, replayed: Replayed, place: Place, end: int, se
 
 def _project(rows: Rows, event: Event, origin: str) -> None:
     for table, row in projected(event):
-        rows.plain[table].append(row | {"origin": origin})
+        rows.plain[table].append(row | {"_place": origin})
 
 
 class Replayed:
@@ -118,7 +118,7 @@ class Replayed:
     def _beside(self, table: str) -> str:
         if table not in self.tables:
             self.history.client.command(f"CREATE TABLE replayed_{table} AS {table}")
-            self.history.client.command(f"ALTER TABLE replayed_{table} ADD COLUMN origin String")
+            self.history.client.command(f"ALTER TABLE replayed_{table} ADD COLUMN _place String")
             self.tables.add(table)
         return f"replayed_{table}"
 
@@ -132,8 +132,8 @@ class Replayed:
             self._beside(table),
         )
         lacking = (
-            f"SELECT origin, {key} FROM {beside} FINAL WHERE {row} NOT IN (SELECT {row} FROM {table} FINAL) "
-            "ORDER BY toInt64OrZero(splitByChar(':', origin)[3]) LIMIT 1"
+            f"SELECT _place, {key} FROM {beside} FINAL WHERE {row} NOT IN (SELECT {row} FROM {table} FINAL) "
+            "ORDER BY toInt64OrZero(splitByChar(':', _place)[3]) LIMIT 1"
         )
         extra = f"SELECT {key} FROM {table} FINAL WHERE {key} NOT IN (SELECT {key} FROM {beside}) LIMIT 1"
         return [
