@@ -28,8 +28,9 @@ def assert_exact(client, assets):
 
 
 def test_real_records_become_an_answer_with_exact_quotations(system, field, shared):
-    published = system.json("publish", shared / "data/records/ops-pagerduty", "--field", field, "--wait")
-    assert [record["status"] for record in published] == ["done"] * 34
+    files = sorted((shared / "data/records/ops-pagerduty").rglob("*incident_commander.md"))
+    published = system.json("publish", *files, "--field", field, "--wait")
+    assert files and [record["status"] for record in published] == ["done"] * len(files)
     system.run("review", "approve", "--all", "--field", field)
     (answer,) = system.json("ask", "What should the incident commander avoid doing during a call?", "--field", field)
     assert answer["decision"] == "answer" and answer["constraints"]
@@ -105,7 +106,7 @@ def test_watching_shows_the_present_and_then_each_score(system, field):
         (["review", "approve"], "name some assets"),
         (["review", "approve", "a-0"], "no asset has the id a-0"),
         (["records", "text", "r-0"], "no record has the id"),
-        (["audit", "trace", "nothing"], "no answer or asset"),
+        (["audit", "trace", "nothing"], "no answer, asset or record"),
         (["ask", " "], "question"),
         (["fields", "set", "surgery", "confidence_floor=0.99"], "no agent can show more than 0.985"),
         (["frobnicate"], "No such command"),

@@ -42,16 +42,13 @@ class Weigher:
 
     def contradicts(self, claim: str, source: str) -> bool:
         ours, theirs = said(claim), said(source)
-        if ours == theirs or claim.strip(" .。") in source or self.meanings.cosine(claim, source) < NEAR:
+        if ours == theirs or claim.strip(" .。") in source:
+            return False
+        if not (ours.negated or says_to_skip(source)) and skips(self.meanings, claim, source):
+            return True
+        if self.meanings.cosine(claim, source) < NEAR:
             return False
         if ours.words <= theirs.words and _amounts_clash(claim, source):
-            return True
-        if (
-            not ours.negated
-            and says_to_skip(claim)
-            and not says_to_skip(source)
-            and skips(self.meanings, claim, source)
-        ):
             return True
         if is_unspaced(claim) or ours.words == theirs.words:
             return ours.negated != theirs.negated and len(ours.words & theirs.words) >= 0.7 * len(ours.words)
