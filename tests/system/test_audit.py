@@ -355,8 +355,9 @@ def test_a_backup_of_a_running_home_restores_it_and_tampering_with_that_is_found
         } in copy.client.verify()["findings"]
 
 
-def test_schemathesis_finds_no_server_error(system, tmp_path):
+def test_schemathesis_finds_no_server_error(system, model, tmp_path):
     """It comes last, since it changes the home at random. Left out: a stream, a long poll, and what takes no input."""
+    model.reply = lambda _: says("No.")
     options = f"""--checks not_a_server_error --phases fuzzing --seed 1 --suppress-health-check all --request-timeout 90
         --max-examples {os.environ.get("FIELDLORE_TEST_EXAMPLES", 4)} --workers 2
         --exclude-path-regex ^/v1/(events|comparisons/due|audit/(rebuild|export|replay))$"""
