@@ -29,18 +29,23 @@ def figures():
     if not (SHARED.is_dir() and CHROMIUM):
         progress("Skipped: it needs the public data sets in ../shared, and Chromium")
         return
-    with tempfile.TemporaryDirectory() as folder, Running(Path(folder, "home")) as system, chromium() as browser:
+    with tempfile.TemporaryDirectory() as folder, Running(Path(folder, "home")) as system:
         LargeLibrary(system).grow_to(ASSETS)
         add_scores(system, Path(folder, "scores.csv"), SCORES)
         system.client.review("reopen", [each["asset_id"] for each in system.client.assets(limit=ASSETS // 2)])
-        page = signed_in(browser, system.client)
-        for place in PLACES.split():
-            took = round(median(_loading(page, place) for _ in range(3)))
-            yield Figure(f"console: ms to load {place} afresh", took, None, "<= 1000", took <= 1000)
-        visit(page, "review")
-        times = sorted(page.wait_for_timeout(300) or page.evaluate(NEXT_ITEM) for _ in range(KEYS))
-        worst = round(times[KEYS * 95 // 100])
-        yield Figure("console: ms from a key to the next candidate, at p95", worst, None, "<= 100", worst <= 100)
+        with chromium() as browser:  # only now, since it holds this thread's event loop
+            yield from _timings(system, browser)
+
+
+def _timings(system, browser):
+    page = signed_in(browser, system.client)
+    for place in PLACES.split():
+        took = round(median(_loading(page, place) for _ in range(3)))
+        yield Figure(f"console: ms to load {place} afresh", took, None, "<= 1000", took <= 1000)
+    visit(page, "review")
+    times = sorted(page.wait_for_timeout(300) or page.evaluate(NEXT_ITEM) for _ in range(KEYS))
+    worst = round(times[KEYS * 95 // 100])
+    yield Figure("console: ms from a key to the next candidate, at p95", worst, None, "<= 100", worst <= 100)
 
 
 def _loading(page, place):
