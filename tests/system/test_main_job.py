@@ -127,7 +127,7 @@ def test_every_route_needs_the_token(system):
 
 
 async def test_the_async_client_offers_what_the_client_does(system, field):
-    assert {name for name in vars(Client) if name[0] != "_"} <= set(vars(AsyncClient))
+    assert {name for name in dir(Client) if name[0] != "_"} <= set(vars(AsyncClient))
     async with AsyncClient(system.url, system.token) as client:
         await asyncio.gather(*(client.score({"agent": a, "field": field, "pass_rate": 1}, wait=True) for a in "xyz"))
         assert sorted([step["agent"] async for step in client.confidence_history(field=field)]) == ["x", "y", "z"]

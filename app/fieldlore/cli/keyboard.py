@@ -8,7 +8,8 @@ import typer
 
 from fieldlore.cli.library import card
 from fieldlore.cli.output import console, fail_with, plain
-from fieldlore.client import Client, Which
+from fieldlore.client import Client
+from fieldlore.client.calls import Which
 from fieldlore.connection import FieldloreError, Json
 
 PAGE = 200

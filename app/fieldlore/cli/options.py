@@ -5,7 +5,7 @@ from typing import IO, Annotated
 
 import typer
 
-from fieldlore.client import Which
+from fieldlore.client.calls import Which
 from fieldlore.connection import FieldloreError, Json
 
 TextColumns = Annotated[list[str] | None, typer.Option("--text-column", help="A column that holds the experience.")]
