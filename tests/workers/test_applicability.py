@@ -141,6 +141,25 @@ TORQUE = advice("Do not exceed 40 Nm on the flange bolts.")
         ("Run the pump at 3500 rpm", advice("Never run the pump above 3000 rpm."), [], True),
         ("Run the pump at 2500 rpm", advice("Never run the pump above 3000 rpm."), [], False),
         ("Leave the fire door open", advice("The fire door must be kept closed."), [], True),
+        *(
+            (action, advice(ban), [], breach)
+            for ban in (
+                "Don't: Restart the primary.",
+                "Things to avoid: Restart the primary.",
+                "You must not: restart the primary.",
+                "Orders database: Never restart the primary.",
+                "The disks are old. Never restart the primary.",
+                "Never restart the primary: it holds the lock.",
+                "You can't restart the primary.",
+            )
+            for action, breach in (("Restart the primary", True), ("Read the logs", False))
+        ),
+        (
+            "Fail over",
+            advice("Never fail over if the replica isn't current.", ["if the replica isn't current"]),
+            [],
+            None,
+        ),
         ("现在重启生产数据库", advice("禁止重启生产数据库。"), [], True),
         ("查看日志", advice("禁止重启生产数据库。"), [], False),
     ],

@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from fieldlore_schemas.comparison import Advice
 from fieldlore_workers.applicability.amounts import amounts_in
 from fieldlore_workers.applicability.entailment import Meanings
 from fieldlore_workers.applicability.findings import said
+from fieldlore_workers.applicability.phrasing import spelt_out
 from fieldlore_workers.embed import is_unspaced
+from fieldlore_workers.extract import cues
 from fieldlore_workers.operators.marks import gist
 from fieldlore_workers.operators.spelling import respelled
 from fieldlore_workers.operators.swaps import are_alike, are_opposites
@@ -39,8 +42,8 @@ class Demand:
 
 
 def demand_of(constraint: Advice) -> Demand:
-    text = _REASON.split(constraint.statement.replace("n't", " not").replace("n’t", " not"))[0]
-    clauses = [each for each in (*constraint.when, *constraint.unless) if not _ORDER.match(each)]
+    text = _demanding(spelt_out(constraint.statement))
+    clauses = [spelt_out(each) for each in (*constraint.when, *constraint.unless) if not _ORDER.match(each)]
     for clause in clauses:
         text = text.replace(clause, "")
     text = re.split(r"(?i)\bonly (?:after|if|when|once)\b|\bunless\b", text)[0]
@@ -51,6 +54,17 @@ def demand_of(constraint: Advice) -> Demand:
         return Demand(deed, is_ban)
     other, clause = order[2] or order[3], order[0].strip(" ,，")
     return Demand(deed, True, other, clause) if is_ban else Demand(other, True, deed, clause)
+
+
+def _demanding(statement: str) -> str:
+    """The clause that makes the demand: not a title or a remark before it, nor the reason after it."""
+    pieces = _REASON.split(statement)
+    for piece, following in pairwise([*pieces, ""]):
+        if following and cues.stance(piece) == "constraint":
+            return f"Do not {following}"
+        if cues.is_demand(piece):
+            return piece if _deed(piece) else f"{piece} {following}"
+    return pieces[0]
 
 
 def _deed(text: str) -> str:
