@@ -1,9 +1,12 @@
 """Sheds inline Markdown, leaving the words that a reader of the rendered page sees."""
 
 import re
+from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+
+from fieldlore_workers.read.superscripts import Raised, on_the_line
 
 _INLINE = MarkdownIt("commonmark")
 _MARKED = re.compile(r"[*_`\[<>\\&{]")
@@ -24,8 +27,16 @@ _LAYOUT_TAG = re.compile(
 def plain(source: str, *, markdown: bool = True) -> str:
     if markdown and _MARKED.search(source):
         tokens = _INLINE.parseInline(_QUOTE_MARKS.sub("", source))[0].children or []
-        source = "".join(map(_words, tokens))
+        source = on_the_line(_runs(tokens))
     return " ".join(source.split())
+
+
+def _runs(tokens: list[Token]) -> Iterator[str]:
+    is_raised = False
+    for token in tokens:
+        if token.type == "html_inline" and token.content.lower().startswith(("<sup", "</sup")):
+            is_raised = token.content[1] != "/"
+        yield Raised(_words(token)) if is_raised else _words(token)
 
 
 def _words(token: Token) -> str:

@@ -13,8 +13,8 @@ from fieldlore_schemas.passages import Passage
 from fieldlore_schemas.reading import Reading
 from fieldlore_workers.read.documents.grid import Cell, table
 from fieldlore_workers.read.documents.parts import Part, passages, prose, sole_heading, tidy, title_from
-from fieldlore_workers.read.documents.superscripts import Raised, on_the_line
 from fieldlore_workers.read.limits import NESTING
+from fieldlore_workers.read.superscripts import Raised, on_the_line
 from fieldlore_workers.read.text import decoded
 from fieldlore_workers.read.unreadable import Unreadable
 

@@ -20,8 +20,8 @@ from fieldlore_workers.read.documents.lines import Line
 from fieldlore_workers.read.documents.ocr import PIXELS_READ, scanned
 from fieldlore_workers.read.documents.pages import Page, paged
 from fieldlore_workers.read.documents.parts import Part, has_marker, tidy, title_from
-from fieldlore_workers.read.documents.superscripts import Raised, on_the_line
 from fieldlore_workers.read.limits import PAGES
+from fieldlore_workers.read.superscripts import Raised, on_the_line
 from fieldlore_workers.read.unreadable import Unreadable
 
 Word = dict[str, Any]

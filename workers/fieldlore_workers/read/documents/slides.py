@@ -16,7 +16,7 @@ from fieldlore_schemas.reading import Reading
 from fieldlore_workers.read.documents.grid import Cell, table
 from fieldlore_workers.read.documents.office import check_unlocked
 from fieldlore_workers.read.documents.parts import Outline, Part, prose, tidy, title_from
-from fieldlore_workers.read.documents.superscripts import Raised, on_the_line
+from fieldlore_workers.read.superscripts import Raised, on_the_line
 from fieldlore_workers.read.writer import written
 
 _FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.HEADER)

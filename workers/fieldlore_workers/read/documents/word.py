@@ -18,8 +18,8 @@ from fieldlore_schemas.reading import Reading
 from fieldlore_workers.read.documents.grid import Cell, table
 from fieldlore_workers.read.documents.office import check_unlocked
 from fieldlore_workers.read.documents.parts import Outline, Part, prose, sole_heading, tidy, title_from
-from fieldlore_workers.read.documents.superscripts import Raised, on_the_line
 from fieldlore_workers.read.documents.teams import credited, turns
+from fieldlore_workers.read.superscripts import Raised, on_the_line
 from fieldlore_workers.read.writer import written
 
 Element = Any  # python-docx gives each tag a class of its own, with attributes made at run time
@@ -29,9 +29,9 @@ def _path(expression: str) -> Any:
     return XPath(expression, namespaces={"w": nsmap["w"]})
 
 
-# The library's own `text` passes over tracked insertions, fields and content controls.
-_RUNS = _path(".//w:r[count(ancestor::w:p) = $depth][not(w:rPr/w:vanish[not(@w:val='0')] or ancestor::w:moveFrom)]")
 _ON = "[not(@w:val = '0' or @w:val = 'false' or @w:val = 'off')]"
+# The library's own `text` passes over tracked insertions, fields and content controls.
+_RUNS = _path(f".//w:r[count(ancestor::w:p) = $depth][not(w:rPr/w:vanish{_ON} or ancestor::w:moveFrom)]")
 _STRUCK = _path(f"w:rPr/w:strike{_ON} | w:rPr/w:dstrike{_ON} | ancestor::w:del | ancestor::w:tr/w:trPr/w:del")
 _RAISED = _path("w:rPr/w:vertAlign[@w:val = 'superscript']")
 _DEPTH = _path("count(ancestor-or-self::w:p)")
@@ -41,7 +41,7 @@ _REFERENCES = _path(".//w:commentReference | .//w:footnoteReference | .//w:endno
 _LEVEL, _LIST, _INDENT, _STYLE = (
     _path(f"w:pPr/{setting}/@w:val") for setting in ("w:outlineLvl", "w:numPr/w:numId", "w:numPr/w:ilvl", "w:pStyle")
 )
-_HAS_HEADER = _path("w:tr[1]/w:trPr/w:tblHeader")
+_HAS_HEADER = _path(f"w:tr[1]/w:trPr/w:tblHeader{_ON}")
 _WRAPPERS = {qn("w:sdt"), qn("w:sdtContent"), qn("w:customXml")}
 
 

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from fieldlore_schemas.passages import Role
 from fieldlore_workers.read.cut import PASSAGE_CHARACTERS, pieces
+from fieldlore_workers.read.superscripts import Raised, on_the_line
 
 _BLOCKS = "p|div|li|ul|ol|h1|h2|h3|h4|h5|h6|pre|blockquote|table|tr|br|hr|dd|dt"
 _INLINE = "a|b|i|u|s|em|strong|strike|span|code|kbd|sub|sup|img|font|td|th|tbody|thead|html|body|dl|del|script|style"
 _HTML = re.compile(rf"</(?:{_BLOCKS}|{_INLINE})>|<(?:br|p) ?/?>", re.IGNORECASE)
+_STRUCK = ("del", "s", "strike")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _BLOCK_TAGS, _INLINE_TAGS = frozenset(_BLOCKS.split("|")), frozenset(_INLINE.split("|"))
 # A line that starts in lower case, after one that ends mid-sentence, was only wrapped.
@@ -59,11 +61,15 @@ class _Page(HTMLParser):
         self.words: list[str] = []
         self.lists: list[int | None] = []  # how far each open list has counted, or None for bullets
         self.form = Paragraph("")
+        self.open: set[str] = set()
+        self.closings = set(_HTML.findall(html.lower()))
         self.feed(html)
         self.close()
         self._finish()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if f"</{tag}>" in self.closings:  # otherwise it may be a placeholder
+            self.open.add(tag)
         if tag in _BLOCK_TAGS:
             self._finish()
         elif tag not in _INLINE_TAGS:  # more likely a placeholder, as in "drain <node>"
@@ -76,6 +82,7 @@ class _Page(HTMLParser):
             self.form = Paragraph("", "code")
 
     def handle_endtag(self, tag: str) -> None:
+        self.open.discard(tag)
         if tag in _BLOCK_TAGS:
             self._finish()
             self.form = Paragraph("")
@@ -85,8 +92,8 @@ class _Page(HTMLParser):
             self.words.append(" ")
 
     def handle_data(self, data: str) -> None:
-        if self.cdata_elem not in ("script", "style"):
-            self.words.append(data)
+        if self.cdata_elem not in ("script", "style") and self.open.isdisjoint(_STRUCK):
+            self.words.append(Raised(data) if "sup" in self.open else data)
 
     def _item(self) -> Paragraph:
         depth = max(len(self.lists) - 1, 0)
@@ -96,7 +103,7 @@ class _Page(HTMLParser):
         return Paragraph("", "step", f"{counted + 1}. ", depth)
 
     def _finish(self) -> None:
-        text, self.words = "".join(self.words), []
+        text, self.words = on_the_line(self.words), []
         if words := text.strip() if self.form.role == "code" else " ".join(text.split()):
             self.paragraphs.append(self.form._replace(words=words))
             self.form = Paragraph("")
