@@ -1,5 +1,6 @@
 """When a piece of advice applies, as data that can be checked against a caller's facts."""
 
+from math import inf, nextafter
 from typing import Literal
 
 from pydantic import Field
@@ -21,6 +22,12 @@ class Threshold(Record):
     high: float | None = None
     low_open: bool = False
     high_open: bool = False
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the greatest amount that meet it."""
+        low, high = -inf if self.low is None else self.low, inf if self.high is None else self.high
+        return nextafter(low, inf) if self.low_open else low, nextafter(high, -inf) if self.high_open else high
 
 
 class Criterion(Record):

@@ -1,11 +1,8 @@
 """Records by name that remember which of them changed."""
 
 from collections.abc import Mapping
-from typing import TypeVar
 
 from pydantic import BaseModel
-
-Entry = TypeVar("Entry", bound=BaseModel)
 
 
 class Ledger[Entry: BaseModel](dict[str, Entry]):

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from fieldlore_workers.encoders import Encoder, encode
 from fieldlore_workers.encoders.on_onnx import OnOnnx
@@ -44,10 +43,7 @@ class Embedder:
             self.name, self._encoder = str(ORIGINAL), OnTorch(ORIGINAL, device=torch_device)
         else:
             self.name, self._encoder = f"{_ROUNDED}/int8", OnOnnx(_ROUNDED.file(_GRAPH), threads, _BATCH_TOKENS)
-        self._tokenizer = Tokenizer.from_file(str(_ROUNDED.file(_VOCABULARY)))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_TEXT_TOKENS)
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is text
+        self._tokenizer = _ROUNDED.tokenizer(_TEXT_TOKENS)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit vector a text, in order."""

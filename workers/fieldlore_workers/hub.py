@@ -1,8 +1,16 @@
 """Published models, each pinned to one commit."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 
 @dataclass(frozen=True)
@@ -20,10 +28,30 @@ class Published:
         # Given a commit, the hub's client returns a cached file without asking the network.
         return Path(hf_hub_download(self.repository, name, revision=self.revision))
 
+    def tokenizer(self, most: int) -> Tokenizer:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(self.file("tokenizer.json")))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(most)
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a text is text
+        return tokenizer
+
     def folder(self) -> Path:
         """Holds the configuration and the weights."""
         self.file("config.json")
         return self.file("model.safetensors").parent
+
+
+def made_once(name: str, fill: Callable[[Path], object]) -> Path:
+    """A folder in the cache, which appears only once it is whole."""
+    folder = user_cache_path("fieldlore", ensure_exists=True) / name
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            (unfinished := folder.with_suffix(".unfinished")).mkdir(exist_ok=True)
+            fill(unfinished)
+            unfinished.rename(folder)
+    return folder
 
 
 def fetch_base(base: str) -> None:

@@ -22,9 +22,7 @@ class Amount:
 
     @classmethod
     def of(cls, limit: Threshold) -> Amount:
-        low, high = -math.inf if limit.low is None else limit.low, math.inf if limit.high is None else limit.high
-        low = math.nextafter(low, math.inf) if limit.low_open else low
-        return cls(limit.dimension, low, math.nextafter(high, -math.inf) if limit.high_open else high)
+        return cls(limit.dimension, *limit.bounds)
 
     def within(self, other: Amount) -> bool | None:
         """None where it lies partly inside, as "over a minute" does in "under an hour"."""

@@ -41,7 +41,8 @@ class Parser:
 
     def parse(self, text: str) -> list[Assertion]:
         """What an answer asserts, in order, from its first 100,000 characters and 1,000 clauses."""
-        whole = text if len(text) <= _MOST_CHARACTERS else text[: text.rfind(". ", 0, _MOST_CHARACTERS) + 1]
+        last_stop = max(text.rfind(stop, 0, _MOST_CHARACTERS) for stop in (". ", "\n"))
+        whole = text if len(text) <= _MOST_CHARACTERS else text[: last_stop + 1]
         read = islice(clauses(whole), _MOST_CLAUSES)
         found = list(islice(((each, clause) for clause in read for each in _assertions(clause)), _MOST_CLAUSES))
         steps = defaultdict(set)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from fieldlore_workers.embed import Embedder
 from fieldlore_workers.encoders import encode
@@ -32,10 +31,7 @@ def fetch_model() -> None:
 class Encoders:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder, self._e5 = embedder, OnOnnx(graph_of(BASE, SHIPPED), threads=1, batch_tokens=0)
-        self._tokenizer = Tokenizer.from_file(str(BASE.file("tokenizer.json")))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_TURN_TOKENS)
-        self._tokenizer.encode_special_tokens = True
+        self._tokenizer = BASE.tokenizer(_TURN_TOKENS)
 
     def vectors(self, text: str) -> Floats:
         """A row from each encoder."""

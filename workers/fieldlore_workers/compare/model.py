@@ -43,11 +43,7 @@ def pair_ids(one: str, other: str) -> list[int]:
 
 @cache
 def _tokenizer() -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(BASE.file("tokenizer.json")))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(PAIR_TOKENS)
-    tokenizer.encode_special_tokens = True
-    return tokenizer
+    return BASE.tokenizer(PAIR_TOKENS)
 
 
 class PairModel:

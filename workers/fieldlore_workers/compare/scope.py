@@ -72,8 +72,6 @@ def _measure_alike(one: Criterion, other: Criterion) -> bool:
 
 
 def _ranges(amounts: Threshold, negated: bool) -> list[tuple[float, float]]:
-    low, high = -math.inf if amounts.low is None else amounts.low, math.inf if amounts.high is None else amounts.high
-    low = math.nextafter(low, math.inf) if amounts.low_open else low
-    high = math.nextafter(high, -math.inf) if amounts.high_open else high
+    low, high = amounts.bounds
     outside = [(-math.inf, math.nextafter(low, -math.inf)), (math.nextafter(high, math.inf), math.inf)]
     return [(start, end) for start, end in outside if start < end] if negated else [(low, high)]

@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 from safetensors.numpy import load_file
 from xxhash import xxh3_64_hexdigest
 
-from fieldlore_workers.hub import Published
+from fieldlore_workers.hub import Published, made_once
 
 Weights = dict[str, NDArray[Any]]
 
@@ -30,16 +28,12 @@ def name_of(base: Published, adapter: Path) -> str:
 def graph_of(base: Published, adapter: Path | None = None) -> Path:
     """The graph's file, which is made unless it is cached."""
     digest = xxh3_64_hexdigest((adapter / ADAPTER).read_bytes()) if adapter else "plain"
-    folder = user_cache_path("fieldlore") / f"encoder-{base.revision[:8]}-{digest}-{_LAYOUT}"
-    unfinished = folder.with_suffix(".unfinished")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
-            unfinished.mkdir(exist_ok=True)
-            sizes = json.loads(base.file("config.json").read_text())
-            _Graph(_merged(load_file(base.file("model.safetensors")), adapter), sizes).save(unfinished)
-            unfinished.rename(folder)
-    return folder / "graph.onnx"
+
+    def fill(folder: Path) -> None:
+        sizes = json.loads(base.file("config.json").read_text())
+        _Graph(_merged(load_file(base.file("model.safetensors")), adapter), sizes).save(folder)
+
+    return made_once(f"encoder-{base.revision[:8]}-{digest}-{_LAYOUT}", fill) / "graph.onnx"
 
 
 def _merged(published: Weights, adapter: Path | None) -> Weights:

@@ -28,9 +28,7 @@ _FORMULA = _cue(
     r"|our (?:privacy policy|terms|newsletter)|reply to this (?:e-?mail|message)"
     r"|^(?:don't|do not) (?:worry|work too hard)|hesitate to (?:contact|reach out|get in touch)"
 )
-_OPENING = _cue(
-    r"^\W*(?:[\w' -]{1,30}: )?(?:(?:please|always|first|then|next|finally|also|instead|so|now|just|only|otherwise),? )*"
-)
+_OPENING = _cue(r"^\W*(?:(?:please|always|first|then|next|finally|also|instead|so|now|just|only|otherwise),? )*")
 _NOUN_FOLLOWS = _cue(r"[,.]|: |\s(?:to:|(?:is|are|was|were|has|have|does|of|can|will|may|would|means|\w{3,}ed by)\b)")
 _FRONTED = _cue(r"(?:if|when|whenever|once|before|after|while|during|until|unless|in|on|for|to|as|at|below|above)\b")
 # An exception runs to the end of its sentence unless it comes first: a comma may only be joining its parts.

@@ -30,6 +30,8 @@ class Clause(NamedTuple):
 
 
 def clauses_in(words: str, tokens: Sequence[Span], scores: States) -> list[Clause]:
+    if not scores.argmax(axis=1).any():
+        return []
     spans, scores = _by_word(words, tokens, scores)
     runs = groupby(zip(spans, _steadiest(scores), strict=True), lambda each: each[1])
     found = ((tag, [span for span, _ in run]) for tag, run in runs if tag)

@@ -1,7 +1,7 @@
 """A sentence as the encoder reads it: after a few words of the heading or lead-in that it stands under."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from sentencepiece import SentencePieceProcessor
 
@@ -24,10 +24,15 @@ class Tokens:
 
 
 def tokens_of(words: str, context: str = "") -> Tokens:
-    above, _ = _pieces(context[-200:])
+    above = _above(context[-200:])
     ids, spans = _pieces(words)
     opening = [_OPEN, *above[-_CONTEXT_TOKENS:], _CLOSE] if above else [_OPEN]
     return Tokens([*opening, *ids[:_SENTENCE_TOKENS], _CLOSE], len(opening), spans[:_SENTENCE_TOKENS])
+
+
+@lru_cache(maxsize=16)
+def _above(context: str) -> list[int]:
+    return _pieces(context)[0]
 
 
 def _pieces(text: str) -> tuple[list[int], list[tuple[int, int]]]:

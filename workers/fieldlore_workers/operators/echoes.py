@@ -25,9 +25,9 @@ def _echoes(passage: Passage) -> list[tuple[int, int]]:
         return []
     cited = [each.span() for each in _PARAGRAPH.finditer(passage.text) if _CITED.search(each[0])]
     rows = {
-        block.case
+        block.case or block.start
         for block in passage.blocks
         if _LISTED.search(passage.slice(max(passage.start, block.start - 20), block.end))
     }
-    listed = [(block.start, block.end) for block in passage.blocks if block.case in rows]
+    listed = [(block.start, block.end) for block in passage.blocks if (block.case or block.start) in rows]
     return [*((passage.start + start, passage.start + end) for start, end in cited), *listed]

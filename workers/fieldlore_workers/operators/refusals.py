@@ -8,6 +8,7 @@ from typing import Literal
 
 from fieldlore_schemas.passages import Passage, Proposal, Quotation
 from fieldlore_workers.extract import cues
+from fieldlore_workers.extract.proposals import under
 from fieldlore_workers.extract.sentences import qualifies
 from fieldlore_workers.operators.changes import changes, is_excerpt
 from fieldlore_workers.operators.echoes import is_echo
@@ -41,7 +42,7 @@ def refusal_of(proposal: Proposal, passage: Passage) -> Refusal | None:
     around = surroundings(proposal.evidence, passage)
     statement = _STEP_NUMBER.sub("", proposal.statement)
     whole = " ".join(sentence.words for sentence in around.sentences)
-    own_words = (_letters(_banned(heading, whole)) for heading in ("", *around.headings))
+    own_words = (_letters(under(heading, whole)) for heading in ("", *around.headings))
     quoted_heading = _letters(statement.replace(":", "", 1)) == _letters(whole)
     if (quoted_heading or _letters(statement) in own_words) and not around.ban:
         said = used = cited = gist(statement)
@@ -50,7 +51,7 @@ def refusal_of(proposal: Proposal, passage: Passage) -> Refusal | None:
         cited = _with_headings(around, whole, statement)
         if not said.words or not all(_share(part, cited) >= _SUPPORTED for part in parts if part.words):
             return Refusal("claim_extraction", "The evidence does not support the statement.")
-        used = gist(_banned(around.ban, " ".join(_restated(around, said, parts))))
+        used = gist(under(around.ban, " ".join(_restated(around, said, parts))))
     reason = (said is not used and next(changes(said, used, cited), None)) or next(
         _misstated_conditions(proposal, cited), None
     )
@@ -68,14 +69,10 @@ def _letters(text: str) -> str:
     return "".join(text.split())
 
 
-def _banned(ban: str, text: str) -> str:
-    return f"{ban.rstrip(':：.')}: {text}" if ban else text
-
-
 def _with_headings(around: Surroundings, whole: str, statement: str) -> Gist:
     """Headings may lend a statement their words, but a negation only if they warn, or if it opens with them."""
     unquoted = [heading for heading in around.headings if _letters(heading) not in _letters(whole)]
-    text, above = gist(_banned(around.ban, whole)), gist(". ".join(unquoted))
+    text, above = gist(under(around.ban, whole)), gist(". ".join(unquoted))
     opening = gist(". ".join(heading for heading in unquoted if statement.startswith(heading.rstrip(":.") + ":")))
     is_warned = any(map(cues.stance, unquoted)) and not around.ban
     lent = [replace(mark, at=-1) for mark in above.marks if mark.sort != "negation"]

@@ -4,46 +4,29 @@ CTranslate2's own converter needs PyTorch and Transformers, which take gigabytes
 """
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from ctranslate2.specs import WhisperSpec
-from filelock import FileLock
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 from safetensors.numpy import load_file
 
+from fieldlore_workers.hub import Published, made_once
+
 # The smaller models mishear characters in clearly read Mandarin.
-_REPOSITORY = "openai/whisper-medium"
-_REVISION = "abdf7c39ab9d0397620ccaea8974cc764cd0953e"
+WHISPER = Published("openai/whisper-medium", "abdf7c39ab9d0397620ccaea8974cc764cd0953e")
 
 _Weights = dict[str, NDArray[np.float32]]
 
 
-def published(file: str) -> Path:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read once, on import
-    from huggingface_hub import hf_hub_download
-
-    return Path(hf_hub_download(_REPOSITORY, file, revision=_REVISION))
-
-
 def settings(file: str) -> Any:
-    return json.loads(published(file).read_bytes())
+    return json.loads(WHISPER.file(file).read_bytes())
 
 
 def fetch_model() -> Path:
     """The folder of the converted model, which is made unless it is cached."""
-    folder = user_cache_path("fieldlore") / f"whisper-{_REVISION[:8]}-int8"
-    unfinished = folder.with_suffix(".unfinished")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
-            unfinished.mkdir(exist_ok=True)
-            _model().save(str(unfinished))
-            unfinished.rename(folder)
-    return folder
+    return made_once(f"whisper-{WHISPER.revision[:8]}-int8", lambda folder: _model().save(str(folder)))
 
 
 def _model() -> Any:
@@ -51,7 +34,7 @@ def _model() -> Any:
     model = WhisperSpec(
         *(sizes[f"{half}_{n}"] for half in ("encoder", "decoder") for n in ("layers", "attention_heads"))
     )
-    _fill(model, load_file(published("model.safetensors")))
+    _fill(model, load_file(WHISPER.file("model.safetensors")))
     ids = settings("vocab.json") | settings("added_tokens.json")
     model.register_vocabulary(sorted(ids, key=ids.get))
     model.config.suppress_ids = decoding["suppress_tokens"]

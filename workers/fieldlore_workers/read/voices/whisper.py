@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 
 from fieldlore_workers.read.voices.captions import Caption
 from fieldlore_workers.read.voices.sound import RATE, WINDOW, Samples
-from fieldlore_workers.read.voices.weights import fetch_model, published, settings
+from fieldlore_workers.read.voices.weights import WHISPER, fetch_model, settings
 
 _FRAME, _HOP = 400, 160
 _TICK = 320  # the samples from one time token to the next
@@ -30,7 +30,7 @@ def _arithmetic() -> str:
 class Whisper:
     def __init__(self) -> None:
         self._model = models.Whisper(str(fetch_model()), compute_type=_arithmetic(), intra_threads=_THREADS)
-        self._tokenizer = Tokenizer.from_file(str(published("tokenizer.json")))
+        self._tokenizer = Tokenizer.from_file(str(WHISPER.file("tokenizer.json")))
         self._bands = np.array(settings("preprocessor_config.json")["mel_filters"], np.float32)
         self._first_time: int = settings("generation_config.json")["no_timestamps_token_id"] + 1
         self._simplified = OpenCC("t2s")
