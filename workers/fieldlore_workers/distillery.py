@@ -7,6 +7,7 @@ from collections import deque
 from functools import lru_cache
 from typing import Any
 
+import ray
 from aiokafka.errors import MessageSizeTooLargeError
 from ray.exceptions import RayActorError, RayError, RayTaskError
 from tenacity import retry, retry_if_exception, retry_if_exception_type, stop_after_attempt
@@ -45,7 +46,7 @@ def _worth_retrying(error: BaseException) -> bool:
 
 class Distillery:
     def __init__(self, log: Log, blobs: Blobs, reader: type[Reader], extractor: type[Extractor]) -> None:
-        cores = min(os.cpu_count() or 1, 8)
+        cores = int(ray.cluster_resources()["CPU"]) if log.settings.ray_address else min(os.cpu_count() or 1, 8)
         by_model = log.settings.llm_url and log.settings.llm_extracts
         workers = min(cores, log.settings.llm_concurrency) if by_model else cores
         self.log, self.sieve = log, lru_cache(64)(blobs.read)
