@@ -89,6 +89,11 @@ export function select(name, options, chosen, none) {
   );
 }
 
+export function anyField(name, fields, chosen) {
+  const names = fields.map((each) => each.name);
+  return select(name, names, chosen, "All fields");
+}
+
 export function tabs(page, names, chosen) {
   const tab = (name) => h("a", { href: place(page, { tab: name }), "aria-current": name === chosen && "page" }, name);
   return h("nav.tabs", { "aria-label": "Sections" }, names.map(tab));

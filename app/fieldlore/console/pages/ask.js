@@ -1,7 +1,21 @@
 // A question, its answer with citations, and feedback that becomes a score.
 
 import { part, post } from "../api.js";
-import { badge, button, card, empty, fill, form, h, heading, labelled, link, loading, select, words } from "../dom.js";
+import {
+  anyField,
+  badge,
+  button,
+  card,
+  empty,
+  fill,
+  form,
+  h,
+  heading,
+  labelled,
+  link,
+  loading,
+  words,
+} from "../dom.js";
 import { marked, openSources } from "../sources.js";
 
 const CITATION = / \(fieldlore a-[^)]*\)/g;
@@ -30,15 +44,7 @@ export default function ask(route, fields) {
     h(
       ".filters",
       labelled("Your situation", h("input", { name: "fact", placeholder: "Optional" })),
-      labelled(
-        "Field",
-        select(
-          "field",
-          fields.map((each) => each.name),
-          "",
-          "All fields",
-        ),
-      ),
+      labelled("Field", anyField("field", fields, "")),
       labelled("As the agent", h("input", { name: "agent", value: "console", required: true })),
     ),
   );

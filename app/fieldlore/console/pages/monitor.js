@@ -3,6 +3,7 @@
 import { get, ifAllowed } from "../api.js";
 import { line, meter, stack } from "../charts.js";
 import {
+  anyField,
   badge,
   button,
   card,
@@ -17,7 +18,6 @@ import {
   loading,
   number,
   search,
-  select,
   share,
   stat,
   table,
@@ -32,12 +32,7 @@ export default function monitor(route, fields) {
     "monitor",
     route,
     search("match", route.match, "Find an agent"),
-    select(
-      "only",
-      fields.map((each) => each.name),
-      route.only,
-      "All fields",
-    ),
+    anyField("only", fields, route.only),
   );
   return [
     heading("Monitor", tools),

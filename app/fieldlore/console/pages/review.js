@@ -2,6 +2,7 @@
 
 import { get, part, post, session } from "../api.js";
 import {
+  anyField,
   button,
   card,
   complain,
@@ -43,12 +44,7 @@ export default function page(route, fields) {
     "review",
     route,
     search("match", route.match, "Words"),
-    select(
-      "field",
-      fields.map((each) => each.name),
-      route.field,
-      "All fields",
-    ),
+    anyField("field", fields, route.field),
     select("kind", KINDS, route.kind, "All kinds"),
   );
   return [heading("Review", tools), top, loading(() => new Sitting(which).open())];
