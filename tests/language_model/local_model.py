@@ -62,11 +62,12 @@ def _add_weights(writer, folder, config):
 
 
 @contextmanager
-def llama_server(model, key):
+def llama_server(model, key, threads=1):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = ["llama-server", "-m", model, "--host", "127.0.0.1", "--port", str(port), "--api-key", key]
-    with subprocess.Popen([*command, "--ctx-size", "2048", "--parallel", "1", "--threads", "1"]) as process:
+    command += ["--temp", "0"]
+    with subprocess.Popen([*command, "--ctx-size", "2048", "--parallel", "1", "--threads", str(threads)]) as process:
         try:
             still_loading = retry_if_exception(lambda _: process.poll() is None)
             patiently = Retrying(retry=still_loading, stop=stop_after_delay(60), wait=wait_fixed(0.2), reraise=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import reduce
 
 from fieldlore.agent.consulting import Found
+from fieldlore.agent.corrections import bearing_on
 from fieldlore.agent.models import Models
-from fieldlore.agent.prompting import bearing_on, prompt_of
 from fieldlore_schemas.events.confidence import FieldTerms
 from fieldlore_schemas.events.interactions import Weight, Writing
 from fieldlore_streams.confidence import blending, personality
@@ -15,6 +15,7 @@ from fieldlore_streams.confidence.gate import shortfall_against
 from fieldlore_streams.views.corrections import corrections_of
 from fieldlore_streams.views.history import History, Row
 from fieldlore_streams.views.store import Store
+from fieldlore_workers.prompting import prompt_of
 
 TURNS = 8
 
@@ -55,7 +56,7 @@ class Writer:
             shortfall=shortfall,
         )
         manner = personality.instructions(traits, self.store.fields[terms.name])
-        return Briefing(prompt_of(found.cited, corrections, manner, only_these), writing, corrections)
+        return Briefing(prompt_of(found.cited, corrections, manner, only_these, found.verdict), writing, corrections)
 
     def _fields(self, turns: Sequence[str], found: Found) -> dict[str, float]:
         """The fields of the assets count too, since the classifier knows only the built-in ones."""

@@ -13,8 +13,9 @@ def compose(found: Found) -> str:
     if not found.assets:
         return f"I cannot answer: {found.reason}."
     asking = [" ".join(["That depends.", *found.questions])] if found.must_ask else []
+    leaning = [f"Probably {found.verdict}."] if found.verdict in ("yes", "no") else []
     said = (f"[{number}] {OPENINGS.get(each['kind'], '')}{cited(each)}" for number, each in enumerate(found.cited, 1))
-    return "\n\n".join([*asking, *said])
+    return "\n\n".join([*asking, *leaning, *said])
 
 
 def cited(asset: Row) -> str:

@@ -10,7 +10,7 @@ from fieldlore_schemas.comparison import Advice
 from fieldlore_schemas.conditions import Conditions
 from fieldlore_streams.views.assets import EVERYONE, as_seen_by
 from fieldlore_streams.views.history import Row
-from fieldlore_workers.applicability import Situation, Weighed
+from fieldlore_workers.applicability import Situation, Weighed, apart, applies
 
 RELEVANT = 0.40  # a cosine, where only that is asked
 MOST, MOST_SPANS, MOST_QUESTIONS, TOKENS = 8, 100, 3, 2000
@@ -55,10 +55,11 @@ class Found:
     questions: list[str] = field(default_factory=list)
     must_ask: bool = False
     quoted: list[Row] = field(default_factory=list)  # not cited, but the reason may hold their words
+    verdict: str | None = None  # yes, no or ask
 
     @property
     def cited(self) -> list[Row]:
-        return list({asset["asset_id"]: asset for asset in (*self.assets, *self.constraints)}.values())
+        return _distinct((*self.assets, *self.constraints))
 
 
 class Consultation:
@@ -69,9 +70,7 @@ class Consultation:
         self.weighed: dict[str, Weighed] = {}
 
     def find(self, tokens: int = TOKENS) -> Found:
-        waiting = self.shelf.store.search(self.vector, where=self.shelf.where(use=["waiting"]), limit=MOST)
-        reached = [hit.id for hit in waiting if hit.score >= RELEVANT]
-        relevant = self._relevant() or self._breached()
+        reached, relevant = self._reached(), self._relevant() or self._breached()
         holding = [asset for asset in relevant if self._applies(asset)]
         if not holding:
             return Found(self._why_not(relevant, reached), reached, quoted=relevant[:1])
@@ -87,6 +86,22 @@ class Consultation:
         must_ask = bool(asked) and self._turns_on_an_unknown(chosen[0])
         reason = "the answer turns on something unknown" if must_ask else "approved assets bear on the question"
         return Found(reason, reached, assets, constraints, asked, must_ask)
+
+    def decide(self) -> Found:
+        """A yes or a no from the best asset alone, whether or not its conditions hold."""
+        reached, relevant = self._reached(), self._relevant() or self._breached()
+        if not relevant:
+            return Found(self._why_not(relevant, reached), reached)
+        best, models = relevant[0], self.models
+        ruled = applies(models.weigher, models.labeller, best["statement"], self.question, *apart(self.facts))
+        asked = [ruled["follow_up"]] if ruled["follow_up"] else []
+        assets, constraints = ([self._shown(each) for each in some] for some in ([best], self._constraints([best])))
+        reason = "a small model's reading of the best asset, which is often wrong"
+        return Found(reason, reached, assets, constraints, asked, bool(asked), verdict=ruled["answer"])
+
+    def _reached(self) -> list[str]:
+        waiting = self.shelf.store.search(self.vector, where=self.shelf.where(use=["waiting"]), limit=MOST)
+        return [hit.id for hit in waiting if hit.score >= RELEVANT]
 
     def _relevant(self) -> list[Row]:
         matches = self.models.searcher.search(self.shelf.store, self.question, self.facts, self.shelf.where(), 2 * MOST)
@@ -104,11 +119,13 @@ class Consultation:
 
     def _applies(self, asset: Row) -> bool:
         """True or unknown. An unmet prerequisite is just what the caller has to be told."""
+        return (weighed := self._weigh(asset)).holds is not False or weighed.part == "prerequisite"
+
+    def _weigh(self, asset: Row) -> Weighed:
         if asset["asset_id"] not in self.weighed:
             conditions = Conditions.model_validate(asset["conditions"])
             self.weighed[asset["asset_id"]] = self.models.weigher.weigh(conditions, self.situation)
-        weighed = self.weighed[asset["asset_id"]]
-        return weighed.holds is not False or weighed.part == "prerequisite"
+        return self.weighed[asset["asset_id"]]
 
     def _constraints(self, holding: list[Row]) -> list[Row]:
         """The relevant ones, and whatever their rank: all of a field's if they are few, or else the nearest."""
@@ -146,7 +163,7 @@ class Consultation:
         return "no approved asset covers the question" + (", but some that may are awaiting review" if reached else "")
 
     def _shown(self, asset: Row) -> Row:
-        return self.shelf.shown(asset) | {"holds": self.weighed[asset["asset_id"]].holds}
+        return self.shelf.shown(asset) | {"holds": self._weigh(asset).holds}
 
 
 def advice_of(asset: Row) -> Advice:

@@ -39,6 +39,7 @@ class Question(Situated):
     conversation: Name | None = None
     tokens: int = Field(TOKENS, ge=1, le=1_000_000, description="Roughly the most that the assets may take.")
     write: bool = Field(True, description="False leaves a language model out, if one is set.")
+    decide: bool = Field(False, description="For a yes-or-no question: also guess a `verdict`, from the best asset.")
 
 
 class Action(Situated):
@@ -57,14 +58,15 @@ async def ask(system: Sys, actor: Actor, asked: Question) -> Row:
     turn = Interaction(
         system, actor, "ask", asked.question, **asked.model_dump(include={*Situated.model_fields, "conversation"})
     )
-    found = await turn.consult(asked.tokens)
+    found = await turn.consult(asked.tokens, asked.decide)
     decision: Decision = "clarify" if found.must_ask else "answer" if found.assets else "abstain"
     text, reason = compose(found), found.reason
     if system.upstream and asked.write and decision == "answer":
         decision, text, reason = await _written(turn, system.upstream, asked.earlier)
     await turn.log(decision, text, reason)
     given = {"assets": found.assets, "constraints": found.constraints, "questions": found.questions}
-    return {"interaction_id": turn.id, "decision": decision, "text": text, "reason": reason} | given
+    said = {"decision": decision, "verdict": found.verdict, "text": text, "reason": reason}
+    return {"interaction_id": turn.id} | said | given
 
 
 async def _written(turn: Interaction, upstream: Upstream, earlier: list[str]) -> tuple[Decision, str, str]:
@@ -117,6 +119,8 @@ async def report_outcome(system: Sys, actor: Actor, interaction_id: str, given: 
         raise HTTPException(404, f"no answer has the id {interaction_id}")
     if system.caller.agent(given.agent) not in (None, found[0]["agent"] or AGENT):
         raise HTTPException(403, "that answer was another agent's")
+    if found[0]["decision"] == "escalate":
+        raise HTTPException(409, "that went to a person, whose reply in the inbox will be its score")
     if await asyncio.to_thread(system.history.rows, "outcome", id=interaction_id):
         raise HTTPException(409, "that answer has its outcome already")
     score = {

@@ -13,6 +13,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 
 from fieldlore.agent.upstream import UpstreamFailure
 from fieldlore.api import (
+    adapters,
     answers,
     assertions,
     audit,
@@ -78,6 +79,7 @@ OPERATIONS = (
     audit,
     pairs,
     calibration,
+    adapters,
     console,
     evaluations,
 )

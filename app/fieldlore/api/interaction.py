@@ -56,9 +56,10 @@ class Interaction:
     def rests_on(self) -> list[str]:
         return sorted(self.quoted | {asset["worded_from"] for asset in (*self.found.cited, *self.found.quoted)})
 
-    async def consult(self, tokens: int = TOKENS) -> Found:
+    async def consult(self, tokens: int = TOKENS, decide: bool = False) -> Found:
         def find() -> Found:
-            return Consultation(self.system.models, self.shelf, self.question, self.facts).find(tokens)
+            consultation = Consultation(self.system.models, self.shelf, self.question, self.facts)
+            return consultation.decide() if decide else consultation.find(tokens)
 
         self.found = await asyncio.to_thread(find)
         return self.found

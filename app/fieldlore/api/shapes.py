@@ -94,6 +94,7 @@ class Reviewed(TypedDict):
 class Answer(TypedDict):
     interaction_id: str
     decision: Decision
+    verdict: str | None
     text: str
     assets: list[Weighed]
     constraints: list[Weighed]

@@ -25,11 +25,12 @@ def ask(
     field: Annotated[str | None, typer.Option(help="By default, every field.")] = None,
     release: Release = None,
     tokens: Annotated[int, typer.Option(help="Roughly the most that the assets may take.")] = 2000,
+    decide: Annotated[bool, typer.Option("--decide", help="Also guess yes, no or ask, from the best asset.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Find the approved experience that bears on a question, or abstain."""
     show_one(
-        Client().ask(question, facts=facts, agent=agent, field=field, release=release, tokens=tokens),
+        Client().ask(question, facts=facts, agent=agent, field=field, release=release, tokens=tokens, decide=decide),
         as_json,
         described,
     )

@@ -29,13 +29,14 @@ def assets(
     match: Match = None,
     as_of: AsOf = None,
     release: Release = None,
+    limit: int | None = None,
     as_json: AsJson = False,
 ) -> None:
     """List the six libraries."""
     if asset_id:
         return show_one(Client().asset(asset_id), as_json, _in_full)
     found = Client().assets(
-        status=status, as_of=as_of, release=release, **which(kind, field, practitioner, record_id, match)
+        status=status, as_of=as_of, release=release, limit=limit, **which(kind, field, practitioner, record_id, match)
     )
     return show(
         found if as_json else map(marked, found),

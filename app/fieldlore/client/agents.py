@@ -8,7 +8,7 @@ from fieldlore.connection import Json
 
 class Agents(Calls):
     def ask(self, /, question: str, *, facts: Names = None, **more: Any) -> Json:
-        """Also takes `agent`, `field`, `release`, `tokens`, `write`, a `conversation` and its `earlier` turns."""
+        """Also takes `agent`, `field`, `release`, `tokens`, `write`, `decide`, a `conversation` and `earlier` turns."""
         return self._one("POST", "/ask", {"question": question, "facts": listed(facts), **more})
 
     def check_action(self, /, action: str, *, facts: Names = None, **more: Any) -> Json:

@@ -33,7 +33,7 @@ def told(reply: Row) -> Row:
         | own
         | words
     )
-    return found | {"text": _text(found)}
+    return found | {"asked": found["subject"], "text": _text(found)}
 
 
 def corrections(contradictions: list[Row]) -> list[Row]:

@@ -11,7 +11,7 @@ from fieldlore_workers.operators.spelling import respelled
 
 _MOST_FACTS, _LONGEST = 64, 600
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
-_ANSWERED = re.compile(r"([^?？]+[?？])\s*[-:–]?\s*([^?？]+)")
+_ANSWERED = re.compile(r"([^?？]++[?？])\s*+[-:–]?\s*+([^?？]++)")
 _YES = re.compile(r"(?i)(?:yes|yeah|yep|y|true|correct|it is(?=\.?$))\b|是(?!否)|对|有$")
 _NO = re.compile(r"(?i)(?:no|nope|n|false|not yet|it is not(?=\.?$))\b(?!/)|不是|否|没有|不$|还没")
 _DOUBT = re.compile(
@@ -55,6 +55,13 @@ class Situation:
     def doing(self, action: str) -> Situation:
         """An action may state facts as a question does: "Fail over with 90 s of lag"."""
         return Situation(self.facts, f"{self.question}\n{action.rstrip('.。!')}?", self.history)
+
+
+def apart(facts: Sequence[str]) -> tuple[str, list[dict[str, str]]]:
+    """The scenario, and the follow-up questions that were answered."""
+    read = [(each, _ANSWERED.fullmatch(each.strip())) for each in facts]
+    history = [{"question": answered[1], "answer": answered[2]} for _, answered in read if answered]
+    return "\n".join(each for each, answered in read if not answered), history
 
 
 def _in_fact(text: str) -> Iterator[Fact]:

@@ -15,7 +15,7 @@ from fieldlore_schemas.codec import One
 from fieldlore_schemas.envelope import derive_id, originating
 from fieldlore_schemas.events.calibrations import CalibrationEnded, CalibrationProgressed, CalibrationRequested
 from fieldlore_schemas.topics import CALIBRATIONS
-from fieldlore_workers.calibration.actors import Trainer
+from fieldlore_workers.calibration.trainer import Trainer
 from fieldlore_workers.crew import Crew, gpu_share
 
 REPORT_SECONDS = 2

@@ -14,14 +14,19 @@ from fieldlore_workers.calibration.check import Values, fault_in, figures_of
 from fieldlore_workers.calibration.dpo import Tokenised, Training, scored
 from fieldlore_workers.calibration.report import Report
 from fieldlore_workers.calibration.writer import Writer
+from fieldlore_workers.prompting import prompt_of
 
-EPOCHS = 8
+EPOCHS = 5
 LEAST_EPOCHS, MOST_SHOWN = 2, 16_000  # many pairs are shown fewer times each
+MOST_CORRECTED, LONGEST_CORRECTED = 200, 300  # pairs, and characters of an answer
 PROMPT_TOKENS, ANSWER_TOKENS = 1024, 512
 
 
-def tokenised(writer: Writer, lesson: Lesson, scale: float = 1) -> Tokenised:
-    prompt = writer.prompt([{"role": "user", "content": lesson.prompt}])[-PROMPT_TOKENS:]
+def tokenised(writer: Writer, lesson: Lesson, scale: float = 1, corrected: bool = False) -> Tokenised:
+    """`corrected` puts the better answer in the prompt as a correction, which a small model has to learn to heed."""
+    correction = prompt_of(corrections=[{"asked": lesson.prompt[:LONGEST_CORRECTED], "against": lesson.chosen}])
+    briefing = [{"role": "system", "content": correction}] if corrected else []
+    prompt = writer.prompt([*briefing, {"role": "user", "content": lesson.prompt}])[-PROMPT_TOKENS:]
     chosen, rejected = (writer.answer(text)[:ANSWER_TOKENS] for text in (lesson.chosen, lesson.rejected))
     return Tokenised(prompt, chosen, rejected, lesson.weight / scale)
 
@@ -38,8 +43,10 @@ class Course:
         self.writer.wear(self._adapter(self.start), trainable=True, seed=seed)
         taught = [each for each in self.lessons if each.part != "held_out"]
         scale = fmean(each.weight for each in taught)
-        epochs = max(LEAST_EPOCHS, min(EPOCHS, MOST_SHOWN // len(taught)))
-        training = Training(self.writer.model, [tokenised(self.writer, each, scale) for each in taught], epochs, seed)
+        short = [each for each in taught if len(each.chosen) <= LONGEST_CORRECTED][:MOST_CORRECTED]
+        pairs = [tokenised(self.writer, each, scale) for each in taught]
+        pairs += [tokenised(self.writer, each, scale, corrected=True) for each in short]
+        training = Training(self.writer.model, pairs, max(LEAST_EPOCHS, min(EPOCHS, MOST_SHOWN // len(pairs))), seed)
         if checkpoint:
             with suppress(FileNotFoundError):
                 training.resume(torch.load(checkpoint, self.writer.device, weights_only=True))

@@ -3,18 +3,23 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from fieldlore_workers.encoders import batches
+
 BETA = 0.1
 # The preference alone is also met by making both answers less likely. So the chosen one is imitated as well, as in
 # Pang et al., 2024.
 IMITATION = 1.0
 LEARNING_RATE = 5e-4
-PAIRS_TO_A_STEP, TOKENS_TO_A_STEP = 4, 4096
+PAIRS_TO_A_STEP = 4
+TOKENS_TO_A_GPU_PASS = 8192
+TOKENS_TO_A_CPU_PASS = 512  # a larger pass only spills out of the cache, and takes gigabytes
 PADDING, PROMPT, CHOSEN, REJECTED = range(4)
 
 
@@ -27,6 +32,21 @@ class Tokenised:
 
     def __len__(self) -> int:
         return len(self.prompt) + len(self.chosen) + len(self.rejected) - 2
+
+
+class _OfTargets(torch.autograd.Function):
+    """Log-softmax at one token a row. It works in place, where `cross_entropy` would copy the logits thrice."""
+
+    @staticmethod
+    def forward(context: Any, logits: Tensor, targets: Tensor) -> Tensor:
+        own = logits.sub_(logits.amax(1, keepdim=True)).gather(1, targets)
+        context.kept = logits.detach(), targets, (total := logits.exp_().sum(1, keepdim=True))
+        return (own - total.log()).squeeze(1)
+
+    @staticmethod
+    def backward(context: Any, pull: Tensor) -> tuple[Tensor, None]:
+        (odds, targets, total), context.kept = context.kept, None
+        return odds.mul_(-pull[:, None] / total).scatter_add_(1, targets, pull[:, None]), None
 
 
 def log_probabilities(model: Any, pairs: Sequence[Tokenised]) -> Tensor:
@@ -57,7 +77,7 @@ def log_probabilities(model: Any, pairs: Sequence[Tokenised]) -> Tensor:
         logits = model(
             ids.to(device), attention_mask=mask[:, None], position_ids=places.to(device), use_cache=False
         ).logits
-    each = -functional.cross_entropy(logits[0].float(), torch.tensor(targets, device=device), reduction="none")
+    each: Tensor = _OfTargets.apply(logits.squeeze(0).float(), torch.tensor(targets, device=device)[:, None])
     return each.new_zeros(2 * len(pairs)).index_add(0, torch.tensor(answers, device=device), each).view(-1, 2)
 
 
@@ -72,7 +92,7 @@ def loss_of(model: Any, pairs: Sequence[Tokenised], reference: Tensor, imitation
 def scored(model: Any, pairs: Sequence[Tokenised]) -> Tensor:
     """`log_probabilities`, of any number of pairs."""
     found = torch.zeros(len(pairs), 2, device=model.device)
-    for batch in _by_length(pairs, random.Random(0), len(pairs)):
+    for batch in _passes(model, pairs, range(len(pairs))):
         found[batch] = log_probabilities(model, [pairs[index] for index in batch])
     return found
 
@@ -97,12 +117,15 @@ class Training:
         for batch in self.batches[self.step :]:
             rise, fall = (self.step + 1) / (len(self.batches) // 10 + 1), 1 - self.step / len(self.batches)
             self.optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(rise, fall)
-            loss = loss_of(self.model, [self.pairs[index] for index in batch], self.reference[batch])
-            torch.autograd.backward(loss)
+            loss = self.reference.new_zeros(())
+            for some in _passes(self.model, self.pairs, batch):
+                own = loss_of(self.model, [self.pairs[index] for index in some], self.reference[some])
+                torch.autograd.backward(share := own * len(some) / len(batch))
+                loss += share.detach()
             self.optimiser.step()
             self.optimiser.zero_grad()
             self.step += 1
-            yield loss.detach()
+            yield loss
 
     def state(self) -> dict[str, Any]:
         return {
@@ -120,11 +143,11 @@ class Training:
 
 def _by_length(pairs: Sequence[Tokenised], dice: random.Random, at_once: int) -> list[list[int]]:
     """Pairs of about one length, in a different company each time."""
-    batches: list[list[int]] = [[]]
-    for index in sorted(range(len(pairs)), key=lambda index: len(pairs[index]) * dice.uniform(0.95, 1.05)):
-        if batches[-1] and (
-            len(batches[-1]) == at_once or (len(batches[-1]) + 1) * len(pairs[index]) > TOKENS_TO_A_STEP
-        ):
-            batches.append([])
-        batches[-1].append(index)
-    return dice.sample(batches, len(batches)) if pairs else []
+    order = sorted(range(len(pairs)), key=lambda index: len(pairs[index]) * dice.uniform(0.95, 1.05))
+    steps = [list(each) for each in batched(order, at_once, strict=False)]
+    return dice.sample(steps, len(steps))
+
+
+def _passes(model: Any, pairs: Sequence[Tokenised], indexes: Sequence[int]) -> Iterator[list[int]]:
+    most = TOKENS_TO_A_CPU_PASS if model.device.type == "cpu" else TOKENS_TO_A_GPU_PASS
+    return ([indexes[at] for at in some] for some in batches([len(pairs[index]) for index in indexes], most))

@@ -14,7 +14,7 @@ from ray.exceptions import RayError, RayTaskError
 
 from fieldlore_infra.blobs import Blobs
 from fieldlore_schemas.events.calibrations import Weights
-from fieldlore_workers.calibration.actors import Generator
+from fieldlore_workers.calibration.generator import Generator
 from fieldlore_workers.completions import completion
 from fieldlore_workers.crew import Crew, gpu_share
 
