@@ -2,13 +2,10 @@
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Self
 
 from fieldlore.client import Client
 from fieldlore.connection import Json
-
-Given = ParamSpec("Given")
-Result = TypeVar("Result")
 
 
 def _awaited[**Given, Result](

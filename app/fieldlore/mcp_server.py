@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import wraps
 from importlib.metadata import version
-from typing import Literal, ParamSpec
+from typing import Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
@@ -11,8 +11,6 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from fieldlore.client import Client
 from fieldlore.connection import FieldloreError, Json
-
-Given = ParamSpec("Given")
 
 INSTRUCTIONS = (
     "Reviewed experience of this organisation's practitioners. Consult before you advise, check an action before you "
@@ -28,7 +26,7 @@ def create_server(connect: Callable[[Mapping[str, str]], Client], own_agent: str
     def client(call: Context) -> Client:
         return connect(call.headers or {})
 
-    def tool(operation: Callable[Given, Json]) -> None:
+    def tool[**Given](operation: Callable[Given, Json]) -> None:
         @wraps(operation)
         def explained(*given: Given.args, **named: Given.kwargs) -> Json:
             try:

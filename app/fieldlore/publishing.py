@@ -118,4 +118,4 @@ def settle(connection: Connection, sent: Iterable[Json]) -> Iterator[Json]:
     while awaited:
         yield from awaited.ended(seconds=10)
         if len(awaited) > AT_ONCE:
-            time.sleep(0.5)  # each look takes processor time from the work awaited
+            time.sleep(min(len(awaited) / 16, 10))  # each look takes processor time from the work awaited

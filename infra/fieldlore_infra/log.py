@@ -179,7 +179,8 @@ class Log:
     async def commit(self, consumer: AIOKafkaConsumer, positions: Positions) -> bool:
         """One that fails, in a rebalance or an outage, only means that work may be done again."""
         try:
-            await consumer.commit({self.address(place): position for place, position in positions.items()})
+            if positions:
+                await consumer.commit({self.address(place): position for place, position in positions.items()})
         except KafkaError, IllegalStateError:
             return False
         return True

@@ -167,3 +167,17 @@ async def test_the_official_mcp_client_consults_checks_runs_and_reports(system, 
         refused = await session.call_tool("consult", {"question": "Why?", "field": "sugery"})
         assert refused.is_error and "unknown field" in refused.content[0].text
     assert httpx2.post(f"{system.url}/mcp", json={}, trust_env=False).status_code == 401
+
+
+def test_a_verdict_is_given_only_when_asked_for_and_follows_the_facts(system, field, approved):
+    approved("If the replica is current, you can promote it.")
+
+    def asked(*facts):
+        (found,) = system.json("ask", "Can I promote the replica?", "--field", field, "--decide", *facts)
+        return found
+
+    first = asked()
+    assert (first["verdict"], first["decision"]) == ("ask", "clarify")
+    yes, no = (asked("--fact", f"{first['questions'][0]} {word}") for word in ("Yes", "No"))
+    assert (yes["verdict"], no["verdict"]) == ("yes", "no") and no["text"].startswith("Probably no.")
+    assert system.client.ask("Can I promote the replica?", field=field)["verdict"] is None

@@ -322,6 +322,7 @@ def test_a_backup_of_a_running_home_restores_it_and_tampering_with_that_is_found
     assert "not empty" in system.run("restore", tmp_path / "lore.tar.zst", check=False).stderr
     copy.run("restore", tmp_path / "lore.tar.zst")
     with copy:
+        assert len(copy.client.assets()) == len(system.client.assets()), "it answered from views that were half full"
         assert copy.client.verify({"the original's": system.client.checkpoint()})["findings"] == []
         assert views(copy) == views(system)
         assert {path.name for path in (copy.home / "blobs").iterdir()} == {

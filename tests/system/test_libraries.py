@@ -4,10 +4,16 @@ import pty
 import subprocess
 import termios
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 
 from fieldlore import FieldloreError
+from fieldlore_schemas.codec import Codec
+from fieldlore_schemas.envelope import originating
+from fieldlore_schemas.events.releases import ReleaseTagged
+from fieldlore_schemas.schema import shipped
+from fieldlore_schemas.topics import partition_of
 from tests.system.running import PROGRAM, eventually
 
 BAN, QUESTION = "Never bypass the interlock on the press.", "May I bypass the interlock on the press?"
@@ -195,3 +201,22 @@ def test_an_asset_whose_answers_keep_failing_returns_to_review_with_them(system,
     (back,) = eventually(lambda: client.review_list(field=field))
     assert sorted(back["failed_in"]) == sorted(answers) and "failed" in back["awaits"]
     assert question in json.dumps(client.asset(asset["asset_id"])["results"])
+
+
+def test_of_two_releases_with_one_name_the_first_in_the_log_holds_whatever_their_clocks_say(system, field):
+    system.client.tag_release(field[:60], field=field)
+    envelope = originating("slow", recorded_at=datetime(2001, 1, 1, tzinfo=UTC))
+    late = ReleaseTagged(**envelope, name=field[:60], positions=[])
+    system.produce("releases", Codec(shipped()).encode(late), partition_of(late.key, 4))
+    system.client.pin(field, None)
+    assert [each["fields"] for each in system.client.releases() if each["name"] == field[:60]] == [[field]]
+
+
+def test_a_restricted_records_heading_does_not_outlive_its_support(system, field):
+    ban, client = "Never vent the reactor by hand.", system.client
+    client.publish_content(f"# Project Nightjar\n\n{ban}", "closed.md", field=field, visible_to=["ada"], wait=True)
+    client.publish_content(ban, "open.md", field=field, wait=True)
+    client.publish_content("Always wear gloves in the lab.", "closed.md", field=field, wait=True)
+    client.review("approve", all=True, field=field)
+    answer = client.ask("Can I vent the reactor by hand?", field=field, agent="bob")
+    assert ban in answer["text"] and "Nightjar" not in str(answer)

@@ -37,6 +37,8 @@ def test_real_records_become_an_answer_with_exact_quotations(system, field, shar
     assert sum("commander" in (asset["topic"] + asset["statement"]).lower() for asset in answer["assets"]) >= 5
     assert_exact(system.client, system.client.assets(field=field))
     assert system.client.ask("How do I prune an apple tree?", field=field)["decision"] == "abstain"
+    few, every = ([gap["usefulness"] for gap in system.client.interview(field=field, limit=n)] for n in (2, 10_000))
+    assert few == every[:2] and len(system.client.assets(field=field)) > 20
 
 
 def test_nothing_answers_until_a_person_approves_it(system, field, notes):

@@ -12,6 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from standardwebhooks import Webhook
 
 from fieldlore.cli.watch import Board
+from fieldlore_infra.home import Home
 from tests.system.running import Running, eventually
 
 SECRET = "whsec_" + base64.b64encode(b"only for this test, 32 bytes ok!").decode()
@@ -104,3 +105,5 @@ def test_webhooks_tell_of_gates_drift_and_silence_and_are_retried(system, receiv
         assert all(alert["agent"] == "<!channel>" and "<" not in alert["text"] for alert in taken)
         letters = json.dumps(own.client.dead_letters())
         assert "410" in letters and "secret-path" not in letters
+        os.kill(first := own.pid("api"), signal.SIGKILL)
+        eventually(lambda: own.pid("api") != first and Home(own.home).running().ready)

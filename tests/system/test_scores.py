@@ -141,3 +141,9 @@ def test_contradictions_become_disputes_and_corrections(system, field, tmp_path)
     system.client.review("retire", asset["asset_id"])
     assert ["391" in text for text in corrections()] == [True]
     assert system.client.confidence(field=field)[0]["confidence"] < 0.5
+
+
+def test_two_agents_texts_with_one_id_are_withdrawn_apart(system, field):
+    said = {"text": "The timeout is 5 seconds.", "field": field, "id": "q1"}
+    first, again, other = (system.client.check_answer(**said, agent=agent)["id"] for agent in ("ada", "ada", "bob"))
+    assert first == again != other

@@ -102,13 +102,15 @@ def test_behind_a_closed_gate_the_draft_goes_to_a_person_whose_reply_scores_corr
         "--answer",
         "Two seconds, on the orders table.",
     )
+    with pytest.raises(FieldloreError, match="went to a person"):
+        client.report_outcome(reply[2], 1)
     assert "under your name" in own.run(*reply, check=False, stdin=b"").stderr
     own.run(*reply, "--accept-notice", "--wait")
     assert "already replied" in own.run(*reply, "--accept-notice", check=False).stderr
     assert [(each["count"], each["pass_rate"]) for each in client.confidence(agent="novice")] == [(1, 0)]
     assert [each["statement"] for each in client.assets(practitioner="eli")] == [reply[-1]]
     client.ask(QUESTION, agent="novice", field=FIELD)
-    assert "An expert said: “Two seconds, on the orders table.”" in prompt(server)
+    assert prompt(server).endswith(f'Question: "{QUESTION}"\nThe correct answer is "Two seconds, on the orders table."')
 
 
 def test_only_a_person_who_passes_both_tests_is_consulted(served):

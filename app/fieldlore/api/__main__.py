@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
 from typing import Any
 
 import uvicorn
@@ -77,7 +78,7 @@ def _upstream(home: Home, settings: Settings) -> Upstream | None:
 
 async def _start_background_work(system: System) -> None:
     for topic in INTAKE:
-        spawn(take_in(system, topic))
+        spawn(_through_renewals(partial(take_in, topic=topic), system))
     for url in system.log.settings.webhooks:
         webhooks = Webhooks(system.log, str(url.get_secret_value()))
         await webhooks.enrol()
@@ -88,6 +89,7 @@ async def _start_background_work(system: System) -> None:
 
 async def _through_renewals(keep: Callable[[System], Awaitable[None]], system: System) -> None:
     """A query fails if the views that it began on are replaced and deleted under it. The work then starts again."""
+    await system.views.filled()
     while True:
         store = system.views.store
         try:

@@ -8,8 +8,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fieldlore.api.roles import ADMINISTRATOR, Caller
 from fieldlore.api.sessions import PREFIX, Sessions
-from fieldlore_streams.views.live import LiveViews
+from fieldlore.connection import ISSUED
+from fieldlore_infra.log import PATIENCE
+from fieldlore_schemas.topics import GOVERNANCE
+from fieldlore_streams.views.live import FILLING, LiveViews
 
+LOOKS = ("/v1/status", "/v1/metrics", "/metrics")  # an operator can see how far the views have come
 NO_TOKEN = "send a valid token as `Authorization: Bearer TOKEN`; an administrator makes one with `fieldlore tokens`"
 
 
@@ -31,6 +35,11 @@ class Access:
         scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
         token = token if scheme.lower() == "bearer" else ""
         digest = self.sessions.digest_behind(token) if token.startswith(PREFIX) else digest_of(token)
+        is_a_look = scope["path"] in LOOKS and digest == self.home_digest
+        if not (self.views.are_filled or is_a_look or await self.views.filled(PATIENCE)):
+            return await JSONResponse({"detail": FILLING}, 503)(scope, receive, send)
+        if token.startswith(ISSUED) and not self._caller(digest):
+            await self.views.freshen(GOVERNANCE)  # another API may just have issued it
         if not (caller := self._caller(digest)):
             return await JSONResponse({"detail": NO_TOKEN}, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
         if refusal := caller.refusal(scope.get("method", ""), scope["path"]):

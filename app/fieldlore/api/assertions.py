@@ -10,7 +10,7 @@ from pydantic import Field
 from fieldlore.agent.consulting import RELEVANT
 from fieldlore.api.confidence import Newest
 from fieldlore.api.system import Actor, Body, Sys, System
-from fieldlore_schemas.envelope import Name, Share, originating
+from fieldlore_schemas.envelope import Name, Share, derive_id, originating
 from fieldlore_schemas.events.assertions import AssetWords, Stated, WordsSubmitted
 from fieldlore_schemas.topics import SCORES, WORDS
 from fieldlore_streams.views.corrections import corrections_of
@@ -49,7 +49,7 @@ class Answer(Result):
 async def check_answer(system: Sys, actor: Actor, answer: Answer, wait: bool = False) -> Row:
     """Hold an agent's answer against itself, its earlier answers, test results and the active assets."""
     system.caller.agent(answer.agent)
-    return await hear_answer(system, actor, answer, [], wait)
+    return await hear_answer(system, actor, await _with_own_id(system, answer, answer.agent), [], wait)
 
 
 async def hear_answer(system: System, actor: str, answer: Answer, rests_on: list[str], wait: bool = False) -> Row:
@@ -63,7 +63,16 @@ async def hear_answer(system: System, actor: str, answer: Answer, rests_on: list
 @router.post("/results")
 async def report_result(system: Sys, actor: Actor, result: Result, wait: bool = False) -> Row:
     """Report what a test has shown. Agents that say otherwise, before or after, are corrected."""
+    result = await _with_own_id(system, result, None)
     return await _submit(system, actor, result, wait, assets=[], agent=None, conversation=None, pass_rate=None)
+
+
+async def _with_own_id[Given: Result](system: System, given: Given, agent: str | None) -> Given:
+    """Words are withdrawn by their id, and a sender's ids differ only within an agent and field."""
+    linked = await asyncio.to_thread(system.history.rows, "interaction", id=given.id) if given.id else []
+    if not given.id or linked:
+        return given
+    return given.model_copy(update={"id": derive_id("t", agent, system.field(given.field), given.id)})
 
 
 async def _submit(system: System, actor: str, given: Result, wait: bool, **more: Any) -> Row:

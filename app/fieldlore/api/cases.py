@@ -1,6 +1,7 @@
 """Cases, and the interview that fills in what they lack."""
 
 import asyncio
+import sys
 from dataclasses import asdict
 from itertools import groupby
 from typing import Annotated
@@ -15,7 +16,7 @@ from fieldlore.api.system import Actor, Body, Sys, System
 from fieldlore_schemas.envelope import derive_id, originating
 from fieldlore_schemas.events.records import GapAnswered
 from fieldlore_schemas.topics import LIBRARY
-from fieldlore_streams.corpus.gaps import Gap, gaps
+from fieldlore_streams.corpus.gaps import Gap, gaps, stakes_of
 from fieldlore_streams.views import assets, cases, records
 from fieldlore_streams.views.history import Row
 
@@ -55,7 +56,7 @@ def case(system: Sys, case_id: str) -> Row:
 @router.get("/interview")
 def interview(system: Sys, wanted: Annotated[Wanted, Query()]) -> list[Gap]:
     """What the records leave unsaid, as questions, the most useful first."""
-    return _gaps(system, wanted)[: wanted.limit]
+    return _gaps(system, wanted, wanted.limit)
 
 
 @router.post("/interview", response_model=list[shapes.Record])
@@ -72,7 +73,7 @@ async def answer_interview(system: Sys, actor: Actor, given: Replies) -> list[Ro
     return [await _publish(system, actor, {gap: given.answers[gap.gap_id] for gap in own}) for _, own in answered]
 
 
-def _gaps(system: System, whose: Whose) -> list[Gap]:
+def _gaps(system: System, whose: Whose, limit: int = sys.maxsize) -> list[Gap]:
     history, fields = system.history, [system.field(whose.field)] if whose.field else []
     found = [
         version
@@ -84,9 +85,15 @@ def _gaps(system: System, whose: Whose) -> list[Gap]:
     asked = unanswered(system, whose.field, ASKED) if whose.practitioner and not whose.record_id else []
     open_questions = [each | {"practitioner": whose.practitioner} for each in asked if not each["awaiting_review"]]
     done = {each["gap_id"] for each in answers}
-    ranked = gaps(assets.dressed(history, found), listed(system, whose), open_questions, uses, done)
     interviews = {each["record_id"] for each in answers}  # or each answer would raise a new "why?"
-    return [gap for gap in ranked if _is_wanted(vars(gap), whose) and gap.record_id not in interviews]
+    found.sort(key=lambda version: -stakes_of(version, uses))
+    told, read = listed(system, whose), 10 * limit
+    while True:  # assets' words are fetched only until the others could not make the list
+        ranked = gaps(assets.dressed(history, found[:read]), told, open_questions, uses, done)
+        best = [gap for gap in ranked if _is_wanted(vars(gap), whose) and gap.record_id not in interviews][:limit]
+        if read >= len(found) or (len(best) == limit and best[-1].usefulness >= stakes_of(found[read], uses)):
+            return best
+        read *= 8
 
 
 def _is_wanted(source: Row, whose: Whose) -> bool:

@@ -2,14 +2,13 @@
 
 import asyncio
 from collections import defaultdict
-from typing import Literal
 
 from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
 from fieldlore.api.system import Actor, Body, Sys, System
 from fieldlore_schemas.envelope import Name, Share, originating
-from fieldlore_schemas.events.escalations import ConductObserved, ExpertVerified
+from fieldlore_schemas.events.escalations import Conduct, ConductObserved, ExpertVerified
 from fieldlore_schemas.topics import ESCALATIONS
 from fieldlore_streams.confidence.trust import Trust, after, is_consulted
 from fieldlore_streams.views.history import Row
@@ -26,7 +25,7 @@ class Credentials(Body):
 
 class Report(Body):
     name: Name
-    conduct: Literal["cooperated", "lapsed", "bad_faith"]
+    conduct: Conduct
     reason: str = Field("", max_length=2000)
 
 

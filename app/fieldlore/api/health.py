@@ -11,6 +11,7 @@ from fieldlore.api.system import Sys
 from fieldlore.monitoring.metrics import Readings
 from fieldlore_schemas.topics import CONFIDENCE, FACTS
 from fieldlore_streams.views.history import Row
+from fieldlore_streams.views.live import FILLING, FRESHEN_SECONDS
 from fieldlore_streams.views.records import count_queued
 
 router = APIRouter()
@@ -25,6 +26,7 @@ async def status(system: Sys) -> Row:
     running, store = system.home.running(), system.views.store
     processes = running.processes if running else ()
     problems = [f"{process.name} is starting" for process in processes if not process.ready]
+    problems += [] if await system.views.filled(FRESHEN_SECONDS) else [FILLING]
     if system.log.settings.llm_url:
         problems += (
             f"the language model fails: {each['reason']}"

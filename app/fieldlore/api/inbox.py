@@ -64,7 +64,9 @@ async def reply(system: Sys, actor: Actor, escalation_id: str, given: Reply) -> 
             **originating(actor, id=derive_id("h", escalation_id)), name=expert, conduct="cooperated", reason=""
         )
         await system.views.reach(await system.log.append(ESCALATIONS, [replied, helped]))
-    return await escalation(system, escalation_id) | {"record": record or None}
+    if (settled := await escalation(system, escalation_id))["reply_id"] != replied.id:
+        raise HTTPException(409, f"{settled['expert']} replied at the same time, and that reply holds")
+    return settled | {"record": record or None}
 
 
 async def escalation(system: System, escalation_id: str) -> Row:

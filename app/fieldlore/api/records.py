@@ -55,7 +55,8 @@ async def publish(system: Sys, actor: Actor, request: Request, given: Annotated[
 @router.post("/records/settled", response_model=list[shapes.Record])
 async def settled(system: Sys, awaited: Awaited) -> list[Row]:
     """Those of the publications that have ended. It waits until there is one, or the time is up."""
-    pauses = (min(0.02 * 1.5**n, 0.5) for n in count())  # each look takes processor time from the work awaited
+    # Each look takes processor time from the work awaited, and the more of that there is, the less a delay matters.
+    pauses = (min(0.02 * len(awaited.publications) * 1.5**n, 0.5 + len(awaited.publications) / 10) for n in count())
     with suppress(TimeoutError):
         async with asyncio.timeout(awaited.seconds + 0.5):
             while True:

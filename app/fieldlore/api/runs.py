@@ -85,6 +85,7 @@ async def deliverable(system: Sys, run_id: str) -> Row:
 
 
 async def _moves(system: System, run_id: str) -> list[RunMoved]:
+    await system.views.catch_up(RUNS)  # the last move may have gone to another API
     found = await asyncio.to_thread(system.history.rows, "run_moves", run_id=run_id)
     if not found:
         raise HTTPException(404, f"no run has the id {run_id}")

@@ -1,11 +1,10 @@
 """How far a person is trusted, and whether they are consulted."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import get_args
 
 from fieldlore_schemas.events.confidence import FieldTerms
-
-Conduct = Literal["cooperated", "lapsed", "bad_faith"]
+from fieldlore_schemas.events.escalations import Conduct
 
 LOWEST, HIGHEST = 0.10, 0.98
 REWARD, PENALTY = 0.05, 0.15
@@ -21,9 +20,6 @@ class Trust:
     behaviour: float = 0.5
     intent: float = 0.5
     streak: int = 0
-
-
-START = Trust()
 
 
 def after(trust: Trust, conduct: Conduct) -> Trust:

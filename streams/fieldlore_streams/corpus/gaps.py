@@ -70,7 +70,7 @@ def gaps(
     assets: Iterable[Row], cases: Iterable[Row], unanswered: Iterable[Row], uses: Mapping[str, int], answered: set[str]
 ) -> list[Gap]:
     """`uses` counts the questions that reached each asset."""
-    found = [gap for asset in assets for gap in _of_asset(asset, uses.get(asset["asset_id"], 0))]
+    found = [gap for asset in assets for gap in _of_asset(asset, stakes_of(asset, uses))]
     found += (gap for case in cases for gap in _of_case(case))
     found += map(_of_question, unanswered)
     earlier, ranked = Counter[tuple[str, str]](), list[Gap]()
@@ -82,8 +82,13 @@ def gaps(
     return sorted(ranked, key=_most_useful_first)
 
 
-def _of_asset(asset: Row, uses: int) -> Iterator[Gap]:
-    stakes = STAKES[asset["kind"]] * (1 + math.log1p(uses)) * (1.5 if asset["status"] == "active" else 1)
+def stakes_of(asset: Row, uses: Mapping[str, int]) -> float:
+    """No question about it is more useful than this."""
+    reached = uses.get(asset["asset_id"], 0)
+    return round(STAKES[asset["kind"]] * (1 + math.log1p(reached)) * (1.5 if asset["status"] == "active" else 1), 3)
+
+
+def _of_asset(asset: Row, stakes: float) -> Iterator[Gap]:
     lacking = [OF_SLOT[slot] for slot, said in asset["structure"].items() if not said and slot in OF_SLOT]
     for source in {span["practitioner"]: span for span in asset["evidence"]}.values():
         yield from (_gap({**asset, **source}, asset["asset_id"], asset["statement"], ask, stakes) for ask in lacking)

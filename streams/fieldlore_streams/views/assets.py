@@ -78,16 +78,19 @@ def keyed(history: History, query: str, key: str, ids: set[str]) -> dict[str, Ro
 
 
 def _dressed(version: Row, wording: Row, candidates: dict[str, Row]) -> Row:
-    supports = version["supports"]
+    supports, audience = version["supports"], _audience(version, wording, candidates)
+    is_open = not any(candidates[each["candidate_id"]]["visible_to"] for each in supports)
     return {
         **{name: version[name] for name in OF_A_VERSION.split()},
-        **{name: wording[name] for name in ("statement", "topic", "when", "unless")},
+        **{name: wording[name] for name in ("statement", "when", "unless")},
+        # Words that a restricted record gave first may live on in an open one. Its headings do not.
+        "topic": "" if wording["readers"] and is_open and audience == [EVERYONE] else wording["topic"],
         "parts": wording["parts"],
         "structure": structure_of(
             version["kind"], *(wording[name] for name in ("statement", "when", "unless", "parts"))
         ),
         "conditions": orjson.loads(wording["conditions"]),
-        "audience": _audience(version, wording, candidates),
+        "audience": audience,
         "practitioners": sorted({support["practitioner"] for support in supports}),
         "evidence": [
             {**span, **{name: candidate[name] for name in OF_A_CANDIDATE}}

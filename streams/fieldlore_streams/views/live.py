@@ -22,6 +22,7 @@ Spawn = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
 
 STALL_SECONDS = 120
 STALLED = "the events are stored, but processing has stalled: see `fieldlore status`"
+FILLING = "the views are still being filled from the log: see the lag in `fieldlore status`"
 FRESHEN_SECONDS = 0.5
 GRACE_SECONDS = 3  # for queries that began on the views that a rebuild replaced
 
@@ -35,7 +36,7 @@ class LiveViews:
     def __init__(self, home: Home, log: Log, spawn: Spawn) -> None:
         self.home, self.log, self.spawn = home, log, spawn
         self.folder = home.folder("views")
-        self.rebuilding = asyncio.Lock()
+        self.rebuilding, self.logged_at_start = asyncio.Lock(), Positions()
         link = self.folder / "current"
         self.sink = Sink(log, self._open(link.readlink().name if link.is_symlink() else _new_name()))
         self._choose(self.store.name)
@@ -54,7 +55,20 @@ class LiveViews:
                 f"the views in {self.home.path} have read further than this Kafka's log goes. "
                 f"Name the right Kafka, or delete {self.folder / 'current'} to make the views anew."
             )
-        self.following = self.spawn(self.sink.run())
+        self.following, self.logged_at_start = self.spawn(self.sink.run()), ends
+
+    @property
+    def are_filled(self) -> bool:
+        """Whether they show all that was logged before this process began. Until then they could miss a ban."""
+        self.logged_at_start = {at: end for at, end in self.logged_at_start.items() if self.store.read.get(at, 0) < end}
+        return not self.logged_at_start
+
+    async def filled(self, seconds: float | None = None) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not self.are_filled:
+                    await self.next_write()
+        return self.are_filled
 
     async def reach(self, positions: Positions, sink: Sink | None = None, patience: float = STALL_SECONDS) -> None:
         """Wait until a read would show everything up to these positions, for as long as that gets nearer."""
@@ -145,6 +159,7 @@ class LiveViews:
 
     async def _retire(self, sink: Sink, following: asyncio.Task[None]) -> None:
         sink.stopping = True
+        sink.wanted.set()
         await following
         await asyncio.sleep(GRACE_SECONDS)
         await asyncio.to_thread(self._drop, sink.store)

@@ -41,6 +41,7 @@ ALL_WORDS = (
     AnswerParsed,
     DeadLetter,
     Escalated,
+    ExpertVerified,
     GapAnswered,
     PairFormed,
     ResultParsed,

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -21,7 +22,9 @@ from fieldlore_schemas.topics import DEAD_LETTERS, PERMANENT, SOURCE_OF, Place, 
 from fieldlore_streams.views.rows import Rows
 from fieldlore_streams.views.store import Store
 
-GATHER_SECONDS = 1  # ClickHouse likes few, large inserts. A caller who waits cuts this short.
+# ClickHouse likes few, large inserts, so a write is followed by a rest of many times its length.
+# A caller who waits cuts that short.
+LEAST_REST, MOST_REST, REST_TO_WORK = 1, 5, 20
 BACKLOG = 10_000  # with this many messages in one fetch, there is no need to gather more
 
 
@@ -66,13 +69,15 @@ class Sink:
                 batches = await self.log.fetch(consumer, 0.5)
                 if not batches:
                     continue
+                began = time.monotonic()
                 reads = held + await self.aside(self._read, batches)
                 consumer.resume(*consumer.paused())
                 held = await self._apply(reads)
                 consumer.pause(*(self.log.address(read.batch.place) for read in held))
                 if sum(map(len, batches)) < BACKLOG:
+                    rest = min(MOST_REST, max(LEAST_REST, REST_TO_WORK * (time.monotonic() - began)))
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(self.wanted.wait(), GATHER_SECONDS)
+                        await asyncio.wait_for(self.wanted.wait(), rest)
 
     async def next_write(self) -> None:
         self.wanted.set()

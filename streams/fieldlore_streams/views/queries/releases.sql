@@ -1,1 +1,3 @@
-SELECT * FROM releases FINAL ORDER BY recorded_at, id LIMIT 1 BY name
+SELECT * EXCEPT offset FROM releases FINAL
+JOIN (SELECT id, offset FROM envelopes WHERE topic = 'releases') AS logged USING id
+ORDER BY offset LIMIT 1 BY name
