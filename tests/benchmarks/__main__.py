@@ -25,6 +25,10 @@ BENCHMARKS = (
     "learning",
     "reviews",
     "console",
+    "interfaces",
+    "memory",
+    "arms",
+    "corpus",
 )
 
 

@@ -2,16 +2,14 @@
 
 import random
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
-from tests.benchmarks.figure import Figure, progress
-from tests.benchmarks.large_library import FIELD, LargeLibrary
+from tests.benchmarks.figure import Figure, progress, seconds_of
+from tests.benchmarks.large_library import FIELD, LargeLibrary, teachers_questions
 from tests.conftest import SHARED
 from tests.system.running import Running
-from workers.recipes.extractor import rows
 
 SIZES = {1_300: None, 13_000: 100, 130_000: 200}  # with the most milliseconds that `ask` may take at p95
 ASKED, PUBLISHED = 200, 15
@@ -21,13 +19,11 @@ def figures():
     if not SHARED.is_dir():
         progress("Skipped: the public data sets are not in ../shared")
         return
-    answers = rows(SHARED / "data/records/teaching-stackexchange/answers.jsonl")
-    questions = sorted({row["question"] for row in answers})
     with tempfile.TemporaryDirectory() as folder, Running(Path(folder)) as system:
         library, costs = LargeLibrary(system), {}
         for size, most in SIZES.items():
             library.grow_to(size)
-            p95 = _asking(system.client, random.Random(size).sample(questions, ASKED))
+            p95 = _asking(system.client, random.Random(size).sample(teachers_questions(), ASKED))
             yield Figure(f"ask: ms at p95, with {size:,} assets", p95, None, most, most and p95 < most)
             costs[size] = _consolidating(system.client, library)
             yield Figure(f"ask: ms from publishing one candidate until it is consolidated, with {size:,}", costs[size])
@@ -35,14 +31,8 @@ def figures():
     yield Figure("ask: that cost with 130,000 assets, over that with 1,300", ratio, None, "<= 2", ratio <= 2)
 
 
-def _timed(work):
-    began = time.perf_counter()
-    work()
-    return 1000 * (time.perf_counter() - began)
-
-
 def _asking(client, questions):
-    times = [_timed(lambda question=question: client.ask(question)) for question in questions]
+    times = [1000 * seconds_of(client.ask, question) for question in questions]
     return round(float(np.percentile(times[10:], 95)))
 
 
@@ -54,7 +44,6 @@ def _consolidating(client, library):
         if each.words.startswith(("Use ", "Do not ", "Make sure", "Ensure", "Give ", "Always ", "Avoid "))
     )
     times = [
-        _timed(lambda words=words: client.publish_content(words, field=FIELD, wait=True))
-        for words in list(said)[:PUBLISHED]
+        1000 * seconds_of(client.publish_content, words, field=FIELD, wait=True) for words in list(said)[:PUBLISHED]
     ]
     return round(float(np.median(times)))

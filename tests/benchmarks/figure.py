@@ -1,6 +1,7 @@
 """What a benchmark reports."""
 
 import sys
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,12 @@ class Figure:
 def f1(truth, said):
     truth, said = np.asarray(truth), np.asarray(said)
     return round(float(2 * (truth & said).sum() / (truth.sum() + said.sum())), 3)
+
+
+def seconds_of(work, *given, **named):
+    began = time.perf_counter()
+    work(*given, **named)
+    return time.perf_counter() - began
 
 
 def progress(message: str) -> None:

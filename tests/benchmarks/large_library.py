@@ -17,16 +17,20 @@ from fieldlore_workers.embed import Embedder
 from tests.benchmarks.figure import progress
 from tests.conftest import SHARED
 from tests.system.running import eventually
-from workers.recipes.extractor import from_statements
+from workers.recipes.extractor import from_statements, rows
 
 FIELD, TO_A_PASSAGE = "general", 100
+
+
+def teachers_questions():
+    return sorted({row["question"] for row in rows(SHARED / "data/records/teaching-stackexchange/answers.jsonl")})
 
 
 class LargeLibrary:
     """Each asset is two real statements, joined, and its vector is the sum of theirs."""
 
     def __init__(self, system):
-        self.system, self.size, self.dice = system, 0, random.Random(13)
+        self.system, self.size, self.dice, self.held = system, 0, random.Random(13), {}
         found = [each for each in from_statements(SHARED / "data/records", held_out=False) if each.kind]
         self.said = [each for each in found if each.words.isascii() and len(each.words) < 250]
         self.vectors = Embedder(threads=2).embed([each.words for each in self.said])
@@ -62,7 +66,8 @@ class LargeLibrary:
     def _candidate(self, number):
         one, other = self.dice.sample(range(len(self.said)), 2)
         statement, vector = f"{self.said[one].words} {self.said[other].words}", self.vectors[[one, other]].sum(axis=0)
-        packed = (vector / np.linalg.norm(vector)).astype("<f4").tobytes()
+        self.held[statement] = (vector / np.linalg.norm(vector)).astype("<f4")
+        packed = self.held[statement].tobytes()
         words = {"statement": statement, "topic": self.said[one].context, "when": [], "unless": [], "parts": []}
         return Candidate(
             candidate_id=f"c{number}",

@@ -14,7 +14,7 @@ from statistics import fmean
 
 import torch
 
-from fieldlore.agent.prompting import bearing_on, prompt_of
+from fieldlore.agent.corrections import bearing_on
 from fieldlore_schemas.events.calibrations import Weights
 from fieldlore_streams.learning.lessons import held_out_tasks, lessons_of
 from fieldlore_streams.learning.pairs import Pair
@@ -22,14 +22,16 @@ from fieldlore_streams.views.corrections import told
 from fieldlore_workers.calibration.course import Course
 from fieldlore_workers.calibration.writer import Writer
 from fieldlore_workers.embed import Embedder
+from fieldlore_workers.prompting import prompt_of
 from tests.benchmarks.dpo import BASE
 from tests.benchmarks.figure import Figure, progress
 from tests.benchmarks.questions import questions
 from tests.conftest import SHARED
 
 SEED = int(os.environ.get("BENCH_SEED", 11))
+TUNING = bool(os.environ.get("BENCH_TUNING"))
 ON_GPU = torch.cuda.is_available()
-CYCLES, ANSWER_TOKENS, HELD_OUT = 3, 24, 100 if ON_GPU else 30
+CYCLES, ANSWER_TOKENS, HELD_OUT = 3, 24, 100 if ON_GPU else 64
 
 
 @dataclass
@@ -58,7 +60,7 @@ def figures():
     if not SHARED.is_dir():
         progress("Skipped: the public data sets are not in ../shared")
         return
-    count, pool = int(os.environ.get("BENCH_QUESTIONS", 120 if ON_GPU else 14)), iter(questions(SEED))
+    count, pool = int(os.environ.get("BENCH_QUESTIONS", 50 if ON_GPU else 10)), iter(questions(SEED, TUNING))
     writer, vectors_of = Writer(BASE), cache(lambda *texts, embedder=Embedder(): embedder.embed(texts))  # noqa: B008
     tests, untouched = ([next(pool) for _ in range(size)] for size in (HELD_OUT, count))
     pairs = [_row("held_out", each, each.wrong[0]) for each in tests]
@@ -125,7 +127,7 @@ def _falls(errors, where, numbers, *arms, target=None):
 
 
 def _messages(question, corrections):
-    prompt = prompt_of([], corrections, [], only_these=False)
+    prompt = prompt_of(corrections=corrections)
     return [*([{"role": "system", "content": prompt}] if prompt else []), {"role": "user", "content": question}]
 
 

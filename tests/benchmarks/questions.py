@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import zlib
 from dataclasses import dataclass
 
 from tests.conftest import SHARED
@@ -43,7 +44,8 @@ class Question:
         return _bare(self.right) in said and not any(_bare(each) in said for each in self.wrong)
 
 
-def questions(seed):
+def questions(seed, for_tuning=False):
+    """Settings are chosen on one half, and measured on the other."""
     dice, found = random.Random(seed), []
     for row in map(json.loads, (SHARED / "data/labelled/model-outcomes/dev.jsonl").read_text().splitlines()):
         options = [each.strip() for each in row["options"]]
@@ -53,7 +55,8 @@ def questions(seed):
         is_wordy = all(re.search("[A-Za-z]{3}", each) and len(each) < 60 for each in (right, *wrong))
         if wrong and is_wordy and len(row["question"]) < 250:
             found.append(_question(row, right, wrong, dice))
-    return dice.sample(found, len(found))
+    shuffled = dice.sample(found, len(found))
+    return [each for each in shuffled if (zlib.crc32(each.asked.partition("\n")[0].encode()) % 2 == 0) == for_tuning]
 
 
 def _question(row, right, wrong, dice):

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from tests.benchmarks.figure import Figure, progress
+from tests.benchmarks.figure import Figure, progress, seconds_of
 from tests.system.running import Running
 
 PARTS = ["pump", "valve", "bearing", "filter", "compressor", "boiler", "conveyor", "gearbox", "sensor", "breaker"]
@@ -66,17 +66,14 @@ def _publish(system, table):
             peak = max(peak, _resident(supervisor))
             scored = {"agent": "ada", "field": "general", "pass_rate": 1}
             waits.append(
-                (_timed(system.client.ask, "May I restart the pump?"), _timed(system.client.score, scored, wait=True))
+                (
+                    seconds_of(system.client.ask, "May I restart the pump?"),
+                    seconds_of(system.client.score, scored, wait=True),
+                )
             )
             time.sleep(0.5)
     assert publishing.returncode == 0
     return system.client.records()[-1], time.perf_counter() - began, peak, waits
-
-
-def _timed(call, *given, **named):
-    began = time.perf_counter()
-    call(*given, **named)
-    return time.perf_counter() - began
 
 
 def _resident(supervisor):

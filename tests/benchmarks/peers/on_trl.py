@@ -50,7 +50,8 @@ def trainer_for(folder, **options):
 
 def speed(folder):
     began = time.perf_counter()
-    trainer_for(folder, num_train_epochs=job["epochs"], precompute_ref_log_probs=True, **job["options"]).train()
+    in_order = {"train_sampling_strategy": "sequential"}
+    trainer_for(folder, num_train_epochs=job["epochs"], precompute_ref_log_probs=True, **in_order).train()
     if device == "cuda":
         torch.cuda.synchronize()
     return {"seconds": time.perf_counter() - began}
