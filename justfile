@@ -38,9 +38,10 @@ chaos *ARGS:
 train NAME DATA:
     python -m "workers.recipes.$1" "$2"
 
-# Store sample bytes for new schema versions
+# Store sample bytes for new schema versions, and list the events in the manual
 schemas:
     python -m tests.schemas.record
+    python -m tests.manual
 
 # Regenerate constraints.txt; --upgrade moves to the newest releases
 pin *ARGS:

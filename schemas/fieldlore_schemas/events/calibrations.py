@@ -64,6 +64,8 @@ class CalibrationRequested(CalibrationFact, Sealable):
 
 
 class CalibrationProgressed(CalibrationFact):
+    """How far a run has trained."""
+
     run_id: Name
     step: int
     steps: int

@@ -23,6 +23,8 @@ class ExpertVerified(EscalationFact):
 
 
 class ConductObserved(EscalationFact):
+    """What an expert did, which moves the trust in them."""
+
     name: Name
     conduct: Conduct
     reason: Text

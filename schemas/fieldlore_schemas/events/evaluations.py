@@ -14,6 +14,8 @@ class EvaluationFact(Event):
 
 
 class EvaluationStarted(EvaluationFact):
+    """The three arms begin on a set of questions."""
+
     model: str
     judge: str
     questions: int
@@ -27,6 +29,8 @@ class ArmResult(Record):
 
 
 class QuestionEvaluated(EvaluationFact):
+    """Each arm's score and seconds for one question. With no results, the model or the judge failed."""
+
     evaluation_id: Name
     number: int
     practitioner: str

@@ -14,6 +14,8 @@ class GovernanceFact(Event):
 
 
 class TokenIssued(GovernanceFact):
+    """A token, known by its digest, and what it may do."""
+
     name: Name
     roles: list[Role]
     fields: list[str]  # with none, all
@@ -21,6 +23,8 @@ class TokenIssued(GovernanceFact):
 
 
 class TokenRevoked(GovernanceFact):
+    """The token opens nothing more."""
+
     token_id: Name
 
 

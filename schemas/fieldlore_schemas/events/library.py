@@ -70,6 +70,8 @@ class Policy(Record):
 
 
 class PolicySet(LibraryFact):
+    """A field's policy for reviews. It replaces the last one."""
+
     policy: Policy
 
 

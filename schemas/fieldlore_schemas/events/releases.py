@@ -22,5 +22,7 @@ class ReleaseTagged(ReleaseFact):
 
 
 class ReleasePinned(ReleaseFact):
+    """An agent is kept to a release or, with none, follows the live libraries again."""
+
     agent: Name
     release: str | None
