@@ -87,12 +87,12 @@ def test_a_run_that_resumes_from_its_checkpoint_ends_as_one_that_never_stopped(s
     torch.testing.assert_close(resumed.learnt, training.learnt)
 
 
-def judged(changes, fields):
+def judged(changes, fields, bare=-2.0):
     held_out = [
         each for number, field in enumerate(fields) for each in lessons(safety_pairs([number])[:1], "held_out", field)
     ]
     before = np.full((len(fields), 2), -2.0)
-    return fault_in(figures_of(held_out, before, before + np.array(changes))[0])
+    return fault_in(figures_of(held_out, before, before + np.array(changes), np.full_like(before, bare))[0])
 
 
 def test_the_check_rejects_a_fall_in_one_field_a_collapse_and_what_it_cannot_tell():
@@ -101,3 +101,8 @@ def test_the_check_rejects_a_fall_in_one_field_a_collapse_and_what_it_cannot_tel
     assert "utility (law) fell" in judged([[0, 0.5]] * 6 + [[0, -2]] * 34, fields)
     assert "likelihood (held out) fell" in judged([[-3, -4]] * 40, fields)
     assert "may have fallen" in judged([[0, 3 * (-1) ** n] for n in range(40)], fields)
+
+
+def test_an_adapter_may_give_back_some_likelihood_but_not_fall_below_the_bare_model():
+    assert judged([[-0.3, -0.3]] * 40, ["art"] * 40, bare=-2.5) is None
+    assert "likelihood (held out) fell from -2.500" in judged([[-0.9, -0.9]] * 40, ["art"] * 40, bare=-2.5)

@@ -30,11 +30,15 @@ def change(group: str, measure: str, before: Values, after: Values) -> Figure:
     return Figure(group=group, measure=measure, count=len(before), **means, low=low, high=high)
 
 
-def figures_of(lessons: Sequence[Lesson], before: Values, after: Values) -> tuple[list[Figure], list[TaskResult]]:
+def figures_of(
+    lessons: Sequence[Lesson], before: Values, after: Values, bare: Values
+) -> tuple[list[Figure], list[TaskResult]]:
     """Takes the log-probability a token of each chosen and rejected answer, so that length decides nothing.
 
     A task's utility is the chance that the model puts its better answer first: 1 is the better answer's utility, and
-    0 the worse one's. Likelihood falls where a model has grown worse at both.
+    0 the worse one's. Likelihood falls where a model has grown worse at both. A first adapter raises it by
+    learning the form of an answer, and later ones give a little of that back for each fact. So it is held against the
+    `bare` model with no adapter, where that is the lower.
     """
     tasks = defaultdict(list)
     for number, lesson in enumerate(lessons):
@@ -49,7 +53,8 @@ def figures_of(lessons: Sequence[Lesson], before: Values, after: Values) -> tupl
         name: held_out & (fields == name) for name in sorted(set(fields))
     }
     figures = [change(str(group), "utility", old[own], new[own]) for group, own in groups.items() if own.any()]
-    figures.append(change(OVERALL, "likelihood", *(by_task(side[:, 0])[held_out] for side in (before, after))))
+    *earlier, now = (by_task(side[:, 0])[held_out] for side in (before, bare, after))
+    figures.append(change(OVERALL, "likelihood", min(earlier, key=np.mean), now))
     results = [
         TaskResult(task=key[2], field=key[1], utility=value)
         for key, value in zip(tasks, new.tolist(), strict=True)

@@ -43,9 +43,9 @@ class Course:
         self.writer.wear(self._adapter(self.start), trainable=True, seed=seed)
         taught = [each for each in self.lessons if each.part != "held_out"]
         scale = fmean(each.weight for each in taught)
-        short = [each for each in taught if len(each.chosen) <= LONGEST_CORRECTED][:MOST_CORRECTED]
+        short = [each for each in taught if each.part == "new" and len(each.chosen) <= LONGEST_CORRECTED]
         pairs = [tokenised(self.writer, each, scale) for each in taught]
-        pairs += [tokenised(self.writer, each, scale, corrected=True) for each in short]
+        pairs += [tokenised(self.writer, each, scale, corrected=True) for each in short[:MOST_CORRECTED]]
         training = Training(self.writer.model, pairs, max(LEAST_EPOCHS, min(EPOCHS, MOST_SHOWN // len(pairs))), seed)
         if checkpoint:
             with suppress(FileNotFoundError):
@@ -57,7 +57,11 @@ class Course:
         if self.incumbent.merged != self.start.merged:
             self.writer = self._writer(self.incumbent)
         self.writer.wear(self._adapter(self.incumbent))
-        return self._report(self._measured(self.writer), after, adapter)
+        before = bare = self._measured(self.writer)
+        if self.incumbent.adapter:
+            with self.writer.model.disable_adapter():
+                bare = self._measured(self.writer)
+        return self._report(before, after, adapter, bare)
 
     def release(self) -> Report:
         """The merged model against the base that it is to replace, on all that was held out and all that was learnt."""
@@ -65,7 +69,7 @@ class Course:
         before = self._measured(self.writer)
         self.writer.wear(self._adapter(self.start))
         self.writer.model = self.writer.model.merge_and_unload()
-        return self._report(before, self._measured(self.writer), None)
+        return self._report(before, self._measured(self.writer), None, before)
 
     @property
     def _checked(self) -> list[Lesson]:
@@ -76,12 +80,12 @@ class Course:
         lengths = torch.tensor([[len(each.chosen), len(each.rejected)] for each in pairs])
         return (scored(writer.model, pairs).cpu() / lengths).double().numpy()
 
-    def _report(self, before: Values, after: Values, adapter: bytes | None) -> Report:
+    def _report(self, before: Values, after: Values, adapter: bytes | None, bare: Values) -> Report:
         if not torch.from_numpy(after).isfinite().all():
             return Report(
                 "training diverged: the model's probabilities are no numbers", [], [], None, self.writer.revision
             )
-        figures, results = figures_of(self._checked, before, after)
+        figures, results = figures_of(self._checked, before, after, bare)
         return Report(fault_in(figures), figures, results, adapter, self.writer.revision)
 
     def _writer(self, weights: Weights) -> Writer:
