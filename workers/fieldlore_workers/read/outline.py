@@ -28,6 +28,8 @@ _PLAIN = MarkdownIt("commonmark").disable(["inline", "code", "html_block", "refe
 # The parser takes many times the memory of its text, so plain text, which may be a huge log, is parsed in stretches.
 _STRETCH = 1_000_000
 _BETWEEN_PARAGRAPHS = [re.compile(rf".*{place}", re.DOTALL) for place in (r"\n\r?\n(?=\w)", r"\n", r"\s")]
+# The parser would take seconds over a picture that is embedded as a reference. Without it, lines keep their numbers.
+_PICTURE = re.compile(r"(?m)^(\[[^\]\n]{1,100}\]: <?data:image/)[^\s>]+")
 _NEW_LINE = re.compile(r"\r\n?|\n")
 _NOT_PROSE = re.compile(r"\s*<(?:!|\?|script|style|pre)", re.IGNORECASE)
 
@@ -35,7 +37,7 @@ _NOT_PROSE = re.compile(r"\s*<(?:!|\?|script|style|pre)", re.IGNORECASE)
 def outline(text: str, name: str, *, markdown: bool, date_order: DateOrder = "unstated") -> Iterator[Block]:
     walk = None
     for start, end in [(0, len(text))] if markdown else pieces(text, 0, len(text), _STRETCH, _BETWEEN_PARAGRAPHS):
-        tokens = (_MARKDOWN if markdown else _PLAIN).parse(text[start:end])
+        tokens = (_MARKDOWN if markdown else _PLAIN).parse(_PICTURE.sub(r"\1", text[start:end]))
         walk = walk or _begin(text, tokens, name, date_order)
         walk.turn_to(start, end)
         for token in tokens:
