@@ -4,10 +4,12 @@ import gc
 import sys
 
 from fieldlore_infra.batches import unwrap_records
+from fieldlore_infra.polling import poll_patiently
 
 
 def tune_for_streaming() -> None:
     unwrap_records()
+    poll_patiently()
     # Batches make many short-lived objects and no cycles, so the default collections find nothing.
     gc.freeze()
     gc.set_threshold(50_000)

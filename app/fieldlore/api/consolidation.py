@@ -19,7 +19,7 @@ SECONDS = 20
 async def comparisons_due(system: Sys, limit: Annotated[int, Query(ge=1, le=1000)] = 100) -> list[Neighbourhood]:
     """Assets that wait to be compared, oldest first, with their neighbours. It waits a while for one."""
     await system.views.catch_up(LIBRARY)
-    with suppress(TimeoutError):
+    with suppress(TimeoutError, asyncio.CancelledError):  # it is always waiting when the server stops
         async with asyncio.timeout(SECONDS):
             while True:
                 store = system.views.store
