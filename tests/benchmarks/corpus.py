@@ -9,13 +9,12 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 from tests.benchmarks.corpus_files import write_corpus
+from tests.benchmarks.costs import megabytes_stored, seconds_busy
 from tests.benchmarks.figure import Figure, progress, seconds_of
 from tests.benchmarks.large_library import teachers_questions
 from tests.conftest import SHARED
@@ -41,13 +40,13 @@ def figures():
         while not publishing.done():
             during.append(look())
             if not len(during) % 100:
-                progress(f"{time.perf_counter() - began:.0f} s: {client.status()['lags']}, {_busy(system)}")
+                progress(f"{time.perf_counter() - began:.0f} s: {client.status()['lags']}, {seconds_busy(system)}")
         minutes, records = round((time.perf_counter() - began) / 60, 1), publishing.result()
-        progress(f"{Counter(each['status'] for each in records)}; seconds of CPU: {_busy(system)}")
+        progress(f"{Counter(each['status'] for each in records)}; seconds of CPU: {seconds_busy(system)}")
         after = [look() for _ in range(IDLE_LOOKS)]
         candidates = client.sql("SELECT count(DISTINCT candidate_id) AS count FROM candidates")[0]["count"]
         assets = sum(each["assets"] for each in client.libraries() if each["status"] != "retired")
-        sizes = {each.name: _megabytes(each) for each in system.home.iterdir() if each.is_dir()}
+        sizes = megabytes_stored(system)
         yield Figure(f"corpus: MB on disk, {sizes}", sum(sizes.values()))
     yield Figure("corpus: candidates", candidates, None, ">= 23,000", candidates >= 23_000)
     yield Figure(
@@ -79,17 +78,3 @@ def _looking(client):
         return 1000 * seconds_of(client.ask, question), 1000 * seconds_of(client.confidence)
 
     return look
-
-
-def _busy(system):
-    used = Counter()
-    for name in ("kafka", "faust", "api", "ray"):
-        process = psutil.Process(system.pid(name))
-        for each in (process, *process.children(recursive=True)):
-            with suppress(psutil.NoSuchProcess):
-                used[name if each is process else each.name()[:10]] += round(sum(each.cpu_times()[:2]))
-    return dict(used)
-
-
-def _megabytes(folder):
-    return sum(each.lstat().st_blocks for each in folder.rglob("*")) * 512 // 10**6

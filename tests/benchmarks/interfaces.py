@@ -17,6 +17,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.benchmarks.corpus import EXAMPLES
+from tests.benchmarks.costs import megabytes_resident, megabytes_stored
 from tests.benchmarks.figure import Figure, progress, seconds_of
 from tests.benchmarks.large_library import LargeLibrary
 from tests.benchmarks.operations import operations
@@ -40,9 +41,17 @@ def figures():
         system.client.publish(EXAMPLES, field="software_engineering", wait=True)
         system.client.review("approve", all=True)
         yield from _timings(system, lambda *call: portal.call(session.call_tool, *call), "small")
+        yield _costs(system, "at first")
         LargeLibrary(system).grow_to(assets := int(os.environ.get("BENCH_ASSETS", 130_000)))
+        yield _costs(system, f"with {assets:,} assets")
         add_scores(system, Path(folder, "scores.csv"), 1_000_000)
+        yield _costs(system, "with a million scores as well")
         yield from _timings(system, lambda *call: portal.call(session.call_tool, *call), f"{assets:,} assets")
+
+
+def _costs(system, when):
+    stored, resident = megabytes_stored(system), megabytes_resident(system)
+    return Figure(f"interfaces: MB on disk {when}, {stored}, and {resident} MB in memory", sum(stored.values()))
 
 
 @asynccontextmanager

@@ -28,7 +28,7 @@ from tests.benchmarks.figure import Figure, progress
 from tests.benchmarks.questions import questions
 from tests.conftest import SHARED
 
-SEED = int(os.environ.get("BENCH_SEED", 11))
+SEED = int(os.environ.get("BENCH_SEED", 12))
 TUNING = bool(os.environ.get("BENCH_TUNING"))
 ON_GPU = torch.cuda.is_available()
 CYCLES, ANSWER_TOKENS, HELD_OUT = 3, 24, 100 if ON_GPU else 64

@@ -4,12 +4,11 @@ import csv
 import random
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import psutil
 
+from tests.benchmarks.costs import megabytes_resident
 from tests.benchmarks.figure import Figure, progress, seconds_of
 from tests.system.running import Running
 
@@ -60,10 +59,10 @@ def _table(path, megabytes):
 def _publish(system, table):
     system.client.publish_content("Never restart a pump that has run dry.", wait=True)
     system.client.review("approve", all=True)
-    supervisor, peak, waits, began = psutil.Process(system.pid("supervisor")), 0, [], time.perf_counter()
+    peak, waits, began = 0, [], time.perf_counter()
     with system.start("publish", table, "--wait") as publishing:
         while publishing.poll() is None:
-            peak = max(peak, _resident(supervisor))
+            peak = max(peak, megabytes_resident(system))
             scored = {"agent": "ada", "field": "general", "pass_rate": 1}
             waits.append(
                 (
@@ -74,11 +73,3 @@ def _publish(system, table):
             time.sleep(0.5)
     assert publishing.returncode == 0
     return system.client.records()[-1], time.perf_counter() - began, peak, waits
-
-
-def _resident(supervisor):
-    total = 0
-    for process in [supervisor, *supervisor.children(recursive=True)]:
-        with suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
-    return total >> 20
