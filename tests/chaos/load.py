@@ -76,6 +76,7 @@ def observe(client, history):
         "question": [each["question"] for each in client.sql("SELECT question FROM interactions", limit=10**6)],
         "review": [each["reason"] for each in client.sql("SELECT reason FROM reviews", limit=10**6)],
     }
+    history.steps = {}
     for step in sorted(steps, key=lambda each: each["offset"]):
         history.steps.setdefault(step["agent"], []).append(step["pass_rate"])
     history.standings = {each["agent"]: (each["confidence"], each["count"]) for each in client.confidence()}

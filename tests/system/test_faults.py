@@ -156,7 +156,7 @@ def test_after_a_rebuild_every_view_is_as_it_was(system, field, tmp_path):
 
 
 def test_a_second_home_can_use_an_outside_kafka_and_keeps_its_data_when_its_parent_is_killed(system, tmp_path):
-    outside = {"FIELDLORE_KAFKA": system.kafka, "FIELDLORE_TOPIC_PREFIX": "second"}
+    outside = {"FIELDLORE_KAFKA": system.kafka, "FIELDLORE_TOPIC_PREFIX": "second", "FIELDLORE_RUN_RAY": "false"}
     with Running(tmp_path / "home", outside) as second:
         second.client.score({"agent": "only-here", "field": "law", "pass_rate": 1}, wait=True)
         everything = tree(second.pid("supervisor"))

@@ -14,10 +14,10 @@ SHELLS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "
 
 
 @pytest.fixture(scope="module")
-def run(system, tmp_path_factory):
+def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("manual")
     shutil.copytree(ROOT / "app/fieldlore/examples/records", folder / "runbooks")
-    own = Running(folder / "home", {"FIELDLORE_KAFKA": system.kafka, "FIELDLORE_TOPIC_PREFIX": "manual"})
+    own = Running(folder / "home")
     environment = own.environment | {"PATH": f"{Path(sys.executable).parent}:{own.environment['PATH']}", "DISPLAY": ""}
 
     def run(language, code):
