@@ -35,6 +35,12 @@ function draw(found, route) {
   return h(".columns.listed", card("Evaluations", h("ul.rows", found.slice(0, 50).map(row))), report(chosen));
 }
 
+function gainOf({ mean, low, high }) {
+  const points = (value) => `${value > 0 ? "+" : ""}${(100 * value).toFixed(1)}`;
+  const doubt = low <= 0 && high >= 0 ? " That may be chance." : "";
+  return `C against B: ${points(mean)} points (${points(low)} to ${points(high)}).${doubt}`;
+}
+
 function report(found) {
   const arms = table(found.arms, {
     Arm: (each) => [h("strong", each.arm), ` ${ARMS[each.arm]}`],
@@ -63,7 +69,7 @@ function report(found) {
     card(
       ["The three arms", h("span.muted", ` ${found.model}`)],
       h("p.muted", `${number(found.answered)} of ${counted(found.questions, "question")} answered. `, found.reason),
-      found.arms.length > 0 && arms,
+      found.arms.length > 0 && [arms, h("p", gainOf(found.c_over_b))],
     ),
     by("By practitioner", found.by_practitioner),
     by("By difficulty", found.by_difficulty),
