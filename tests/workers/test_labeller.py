@@ -8,6 +8,7 @@ from fieldlore_workers.extract.labeller import Labeller
 from fieldlore_workers.training.labeller import Example, train
 from tests.extracting import labeller
 from tests.system.running import PROGRAM
+from workers.recipes.extractor import from_records, from_statements
 
 SAID = [("If the disk is full, rotate the logs.", ""), ("严禁带电插拔模块。", "安全"), ("Nice weather today.", "")]
 
@@ -55,3 +56,9 @@ def test_preview_names_the_line_that_it_cannot_read():
         [PROGRAM, "preview", "extract"], input='{"text": "a"}\n{"text": 3}', capture_output=True, text=True
     )
     assert done.returncode == 1 and "line 2" in done.stderr
+
+
+def test_the_shipped_labels_still_point_at_their_words(shared):
+    """They hold offsets, which a change to a reader can move."""
+    for examples in (from_records, from_statements):
+        assert len(list(examples(shared / "data/records", held_out=True))) > 300
