@@ -328,6 +328,7 @@ def test_a_backup_of_a_running_home_restores_it_and_tampering_with_that_is_found
         assert {path.name for path in (copy.home / "blobs").iterdir()} == {
             path.name for path in (system.home / "blobs").iterdir()
         }
+        eventually(lambda: all(each["purged"] for each in copy.client.withdrawals()))  # which makes the views anew
         database = f"fieldlore_{(copy.home / 'views/current').readlink()}"
     changes = (
         "ALTER TABLE scores UPDATE pass_rate = 2 WHERE partition = 0 AND offset = 70",
