@@ -16,5 +16,5 @@ def python_with(name, *requirements, python=sys.executable):
     if not own.exists():
         progress(f"Installing {requirements[0]} in {folder}")
         subprocess.run([*uv, "venv", "--clear", "--no-project", "--python", python, folder], check=True)
-    subprocess.run([*uv, "pip", "install", "--compile-bytecode", "--python", own, *requirements], check=True)
+    subprocess.run([*uv, "pip", "install", "--python", own, *requirements], check=True)
     return own

@@ -26,21 +26,24 @@ def test_a_compressed_recording_gives_its_speech(shared, name):
     assert sum(len(speech) for _, speech in stretches(shared / "data/formats" / name, name)) > 2 * RATE
 
 
-@pytest.mark.parametrize("name", ["meeting.vtt", "debugging-en.srt", "debugging-zh.srt", "jfk.mp3", "zh-speech.wav"])
+def expected(shared, name):
+    rows = csv.reader((shared / "data/formats/expected.tsv").read_text("utf-8").splitlines(), delimiter="\t")
+    return letters(next(row[1] for row in rows if row[0] == name))
+
+
+@pytest.mark.parametrize("name", ["meeting.vtt", "debugging-en.srt", "debugging-zh.srt", "zh-speech.wav"])
 def test_what_was_said_is_found(shared, name):
-    folder = shared / "data/formats"
-    rows = csv.reader((folder / "expected.tsv").read_text("utf-8").splitlines(), delimiter="\t")
-    phrase = next(row[1] for row in rows if row[0] == name)
-    assert letters(phrase) in letters("".join(passage.text for passage in read(folder / name, name)))
+    assert expected(shared, name) in letters("".join(each.text for each in read(shared / "data/formats" / name, name)))
 
 
-def test_speech_after_a_long_silence_has_its_time(shared, tmp_path):
+def test_speech_after_a_long_silence_has_its_words_and_its_time(shared, tmp_path):
     with wave.open(str(shared / "data/formats/en-speech.wav")) as file:
         speech = np.frombuffer(file.readframes(file.getnframes()), "<i2")
     late = record(tmp_path / "blob", np.concatenate([np.zeros(145 * 16_000), speech]))
     *silence, spoken = read(late, "late.wav")
     assert {passage.text for passage in silence} == {""}
     assert spoken.blocks[0].where in ("00:02:24", "00:02:25")
+    assert expected(shared, "en-speech.wav") in letters(spoken.text)
 
 
 @pytest.mark.parametrize("loudness", [0, 2_000])
