@@ -1,5 +1,6 @@
 """Reading the libraries."""
 
+from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query
@@ -31,14 +32,14 @@ class Listing(Filter):
     status: list[Status] = Field([])
     as_of: AsOf = None
     release: str | None = None
-    skip: int = Field(0, ge=0)
-    limit: int | None = Field(None, ge=1)
+    skip: int = Field(0, ge=0, le=10**12)
+    limit: int | None = Field(None, ge=1, le=10**12)
 
 
 @router.get("/assets", response_model=list[shapes.Listed], name="assets")
 def listed(system: Sys, wanted: Annotated[Listing, Query()]) -> list[Row]:
     """Assets of every status, unless some are named. With a `practitioner`, their own library in their own words."""
-    found = chosen(system, wanted)[wanted.skip :][: wanted.limit]
+    found = chosen(system, wanted)
     if wanted.practitioner:
         found = [_own(version, wanted.practitioner) for version in found]
     return with_results(system, assets.dressed(system.history, found))
@@ -67,24 +68,22 @@ def latest(system: System, ids: list[str]) -> list[Row]:
 
 def chosen(system: System, wanted: Listing) -> list[Row]:
     """One that was merged or split lives on in others, and is listed only among the retired."""
-    found = assets.versions(
+    found = assets.each_version(
         system.history,
         fields=[system.field(name) for name in wanted.field],
         kinds=wanted.kind,
         statuses=wanted.status,
         as_of=system.point(wanted.as_of),
         release=system.release(wanted.release) if wanted.release else None,
+        match=wanted.match,
     )
-    matching = (
-        {row["wording_id"] for row in system.history.rows("matching", words=wanted.match)} if wanted.match else None
-    )
-    return [
+    kept = (
         version
         for version in found
-        if matching is None or version["wording_id"] in matching
         if (wanted.status or not version["successors"]) and (not wanted.release or assets.is_in_use(version))
         if assets.is_supported(version, wanted.practitioner, wanted.record_id)
-    ]
+    )
+    return list(islice(kept, wanted.skip, wanted.limit and wanted.skip + wanted.limit))
 
 
 def with_results(system: System, found: list[Row]) -> list[Row]:

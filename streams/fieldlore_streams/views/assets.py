@@ -1,8 +1,10 @@
 """Assets as people see them: a version joined to its words and evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import orjson
+import pyarrow.compute as pc
 
 from fieldlore_schemas.topics import LIBRARY
 from fieldlore_streams.corpus.structure import structure_of
@@ -17,7 +19,11 @@ EVERYONE = ""  # no agent has this name
 OF_A_CANDIDATE = ("record_id", "case_id", "practitioner", "visible_to", "happened_at", "recorded_at")
 
 
-def versions(
+def versions(history: History, **which: Any) -> list[Row]:
+    return list(each_version(history, **which))
+
+
+def each_version(
     history: History,
     *,
     ids: Sequence[str] | None = None,
@@ -26,13 +32,18 @@ def versions(
     statuses: Sequence[str] = (),
     as_of: Point = NOW,
     release: Row | None = None,
-) -> list[Row]:
+    match: str = "",
+) -> Iterator[Row]:
+    """Making rows costs more than the query, so they are made as they are taken. `match` goes with no `ids`."""
     filters = {"fields": list(fields), "kinds": list(kinds), "statuses": list(statuses), **as_of.cutting(LIBRARY)}
     cuts = {each["field"]: each["position"] for each in release["positions"]} if release else {}
     filters |= {"cut_fields": list(cuts), "cuts": list(cuts.values())}
-    if ids is None:
-        return history.rows("assets", ids=[], **filters)
-    return history.rows_for("assets", ids, **filters)
+    if ids is not None:
+        return iter(history.rows_for("assets", ids, **filters))
+    found = history.table("assets", ids=[], **filters)
+    if match:
+        found = found.filter(pc.is_in(found["wording_id"], history.table("matching", words=match)["wording_id"]))
+    return (version for batch in found.to_batches(1000) for version in batch.to_pylist())
 
 
 def is_in_use(version: Row) -> bool:
